@@ -1,0 +1,232 @@
+/* Redpoll's C API.
+ *
+ *   redpoll_model* model;
+ *   redpoll_runner* runner;
+ *   redpoll_tensor *input, *output;
+ *   redpoll_model_load_file("model.tflite", NULL, &model);
+ *   redpoll_runner_create(model, NULL, &runner);
+ *   redpoll_runner_input(runner, 0, &input);
+ *   redpoll_tensor_write(input, REDPOLL_FLOAT32, dims, 4, pixels);
+ *   redpoll_runner_run(runner);
+ *   redpoll_runner_output(runner, 0, &output);
+ *   const float* scores = redpoll_tensor_data(output);
+ *
+ * A function that can fail returns a redpoll_status and leaves a message for redpoll_last_error(). A function that
+ * returns anything else gives 0 or NULL for a null handle or an index out of range.
+ *
+ * A model is immutable and may be shared between threads. A runner, with its tensors and the runners of its
+ * signatures, serves one thread at a time, whichever thread that is. */
+#ifndef REDPOLL_REDPOLL_H_
+#define REDPOLL_REDPOLL_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define REDPOLL_API __attribute__((visibility("default")))
+#else
+#define REDPOLL_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct redpoll_options redpoll_options;
+typedef struct redpoll_model redpoll_model;
+typedef struct redpoll_runner redpoll_runner;
+typedef struct redpoll_tensor redpoll_tensor;
+
+/* Later releases may add values to either enum. */
+typedef enum redpoll_status {
+  REDPOLL_OK = 0,
+  REDPOLL_INVALID_ARGUMENT = 1, /* The call is wrong: a null handle, an unknown option, a type or shape mismatch. */
+  REDPOLL_IO_ERROR = 2,         /* A file can't be opened or read. */
+  REDPOLL_INVALID_MODEL = 3,    /* The bytes are not a model, or it is damaged. */
+  REDPOLL_UNSUPPORTED = 4,      /* The model needs an operator or a type that this library lacks. */
+  REDPOLL_UNRESOLVED_OPS = 5,   /* All that is missing is custom or TensorFlow operators. */
+  REDPOLL_INVALID_DATA = 6,     /* An operator refuses the shapes or values that reach it. */
+  REDPOLL_OUT_OF_MEMORY = 7
+} redpoll_status;
+
+/* The numbers are those of TensorFlow Lite's TfLiteType. Types narrower than a byte are packed, low bits first. */
+typedef enum redpoll_type {
+  REDPOLL_NO_TYPE = 0,
+  REDPOLL_FLOAT32 = 1,
+  REDPOLL_INT32 = 2,
+  REDPOLL_UINT8 = 3,
+  REDPOLL_INT64 = 4,
+  REDPOLL_STRING = 5, /* Each element is a redpoll_string. */
+  REDPOLL_BOOL = 6,   /* One byte, 0 or 1. */
+  REDPOLL_INT16 = 7,
+  REDPOLL_COMPLEX64 = 8,
+  REDPOLL_INT8 = 9,
+  REDPOLL_FLOAT16 = 10,
+  REDPOLL_FLOAT64 = 11,
+  REDPOLL_COMPLEX128 = 12,
+  REDPOLL_UINT64 = 13,
+  REDPOLL_RESOURCE = 14,
+  REDPOLL_VARIANT = 15,
+  REDPOLL_UINT32 = 16,
+  REDPOLL_UINT16 = 17,
+  REDPOLL_INT4 = 18,
+  REDPOLL_BFLOAT16 = 19,
+  REDPOLL_INT2 = 20,
+  REDPOLL_UINT4 = 21,
+  REDPOLL_FLOAT8_E4M3FN = 22,
+  REDPOLL_FLOAT8_E5M2 = 23
+} redpoll_type;
+
+/* Any bytes, with no terminator. */
+typedef struct redpoll_string {
+  const char* data;
+  size_t size;
+} redpoll_string;
+
+/* real = scale * (stored - zero_point). `count` is 0 for a plain tensor, 1 for one pair, and else the size of `axis`.
+ * Where `block_size` is not 0, a pair serves that many consecutive elements instead. */
+typedef struct redpoll_quantization {
+  size_t count;
+  const float* scales;
+  const int32_t* zero_points;
+  int32_t axis;
+  int32_t block_size;
+} redpoll_quantization;
+
+/* An operator as the file has it. Operands are tensor indices in its graph; -1 is an omitted input. */
+typedef struct redpoll_operator {
+  const char* name;
+  const int32_t* inputs;
+  size_t input_count;
+  const int32_t* outputs;
+  size_t output_count;
+} redpoll_operator;
+
+/* ---- The library ---- */
+
+/* "MAJOR.MINOR.PATCH". */
+REDPOLL_API const char* redpoll_version(void);
+
+/* The cause and the remedy of this thread's latest failure. Valid until its next one. */
+REDPOLL_API const char* redpoll_last_error(void);
+
+/* The kernel tier that the "cpu" back end uses here: "portable", "avx2" or "avx512". REDPOLL_ISA caps it. */
+REDPOLL_API const char* redpoll_cpu_tier(void);
+
+/* NumPy's name where it has one: "float32", "int8", "string". */
+REDPOLL_API const char* redpoll_type_name(redpoll_type type);
+
+/* ---- Options ----
+ *
+ *   backend            "cpu" (default): tuned kernels. "reference": plain kernels, to compare against.
+ *   threads            A count, or "0" for as many as this process may run at once. Default "1".
+ *   preserve_tensors   "true" keeps every intermediate tensor readable, at a cost in speed and memory.
+ *
+ * Wherever options are taken, NULL means the defaults, and they may be freed after the call. */
+
+REDPOLL_API redpoll_status redpoll_options_create(redpoll_options** options);
+REDPOLL_API redpoll_status redpoll_options_set(redpoll_options* options, const char* name, const char* value);
+REDPOLL_API void redpoll_options_free(redpoll_options* options);
+
+/* ---- Models ---- */
+
+/* Maps the file. While the model lives, replace the file only by rename. */
+REDPOLL_API redpoll_status redpoll_model_load_file(const char* path, const redpoll_options* options,
+                                                   redpoll_model** model);
+
+/* Borrows `data`, which must outlive the model and its runners. It needs no alignment. */
+REDPOLL_API redpoll_status redpoll_model_load_memory(const void* data, size_t size, const redpoll_options* options,
+                                                     redpoll_model** model);
+
+/* Runners keep their model alive, so this may come first. */
+REDPOLL_API void redpoll_model_free(redpoll_model* model);
+
+/* A model with operators that can't run still loads, so that it can be inspected. This call, like any attempt to
+ * prepare or run it, fails with one message that lists them all. */
+REDPOLL_API redpoll_status redpoll_model_check_operators(const redpoll_model* model);
+
+REDPOLL_API size_t redpoll_model_signature_count(const redpoll_model* model);
+REDPOLL_API const char* redpoll_model_signature_key(const redpoll_model* model, size_t index);
+
+/* Graph 0 is the main graph; the others are signatures, loop bodies and branches. */
+REDPOLL_API size_t redpoll_model_graph_count(const redpoll_model* model);
+REDPOLL_API size_t redpoll_model_tensor_count(const redpoll_model* model, size_t graph);
+REDPOLL_API size_t redpoll_model_operator_count(const redpoll_model* model, size_t graph);
+REDPOLL_API redpoll_status redpoll_model_operator(const redpoll_model* model, size_t graph, size_t index,
+                                                  redpoll_operator* info);
+
+/* ---- Runners ---- */
+
+/* A runner of the main graph, with its own tensors and state. Runners of one model share packed weights. */
+REDPOLL_API redpoll_status redpoll_runner_create(const redpoll_model* model, const redpoll_options* options,
+                                                 redpoll_runner** runner);
+
+/* A runner of one signature that shares `runner`'s options and state. Its inputs and outputs are sorted by name.
+ * A NULL key means the model's only signature. Free it like any runner, in any order. */
+REDPOLL_API redpoll_status redpoll_runner_signature(redpoll_runner* runner, const char* key,
+                                                    redpoll_runner** signature);
+
+REDPOLL_API void redpoll_runner_free(redpoll_runner* runner);
+
+REDPOLL_API size_t redpoll_runner_input_count(const redpoll_runner* runner);
+REDPOLL_API size_t redpoll_runner_output_count(const redpoll_runner* runner);
+
+/* The name within the signature, or for the main graph the tensor's name. */
+REDPOLL_API const char* redpoll_runner_input_name(const redpoll_runner* runner, size_t position);
+REDPOLL_API const char* redpoll_runner_output_name(const redpoll_runner* runner, size_t position);
+
+/* A tensor handle belongs to the runner and stays valid as long as it does. */
+REDPOLL_API redpoll_status redpoll_runner_input(redpoll_runner* runner, size_t position, redpoll_tensor** tensor);
+REDPOLL_API redpoll_status redpoll_runner_output(redpoll_runner* runner, size_t position, redpoll_tensor** tensor);
+
+/* Any tensor, by its index in the file. Inputs, outputs and constants have data; others need `preserve_tensors`. */
+REDPOLL_API redpoll_status redpoll_runner_tensor(redpoll_runner* runner, size_t graph, size_t index,
+                                                 redpoll_tensor** tensor);
+
+/* Plans for the present input shapes and gives inputs and outputs their memory. Optional: a run does it when needed.
+ * An output whose shape depends on data has its final shape only after a run. */
+REDPOLL_API redpoll_status redpoll_runner_prepare(redpoll_runner* runner);
+
+/* Leaves the inputs as they were. With shapes that it has just seen, a run allocates nothing. */
+REDPOLL_API redpoll_status redpoll_runner_run(redpoll_runner* runner);
+
+/* Clears the state of recurrent operators (variable tensors). Resource variables keep their values. */
+REDPOLL_API redpoll_status redpoll_runner_reset_state(redpoll_runner* runner);
+
+/* Changes whenever one of the runner's inputs or outputs changes shape or address. While it stands, cached results of
+ * redpoll_tensor_dims() and redpoll_tensor_data() for them are good. */
+REDPOLL_API uint64_t redpoll_runner_layout_version(const redpoll_runner* runner);
+
+/* ---- Tensors ---- */
+
+REDPOLL_API const char* redpoll_tensor_name(const redpoll_tensor* tensor);
+REDPOLL_API size_t redpoll_tensor_index(const redpoll_tensor* tensor);
+REDPOLL_API redpoll_type redpoll_tensor_type(const redpoll_tensor* tensor);
+REDPOLL_API redpoll_quantization redpoll_tensor_quantization(const redpoll_tensor* tensor);
+REDPOLL_API size_t redpoll_tensor_rank(const redpoll_tensor* tensor);
+REDPOLL_API const int64_t* redpoll_tensor_dims(const redpoll_tensor* tensor);
+
+/* The shape that the model declares, with -1 for each dimension that it leaves open. */
+REDPOLL_API const int64_t* redpoll_tensor_declared_dims(const redpoll_tensor* tensor, size_t* rank);
+
+/* Dense and row-major. NULL until the tensor is written or its runner prepared. Only an input's numbers may be changed
+ * through this pointer; strings go through redpoll_tensor_write(). */
+REDPOLL_API void* redpoll_tensor_data(const redpoll_tensor* tensor);
+REDPOLL_API size_t redpoll_tensor_byte_size(const redpoll_tensor* tensor);
+
+/* Gives an input any shape, at any time. A new shape drops the contents. */
+REDPOLL_API redpoll_status redpoll_tensor_resize(redpoll_tensor* tensor, const int64_t* dims, size_t rank);
+
+/* Copies into an input, text included. The type and shape describe `data` and must be the tensor's. */
+REDPOLL_API redpoll_status redpoll_tensor_write(redpoll_tensor* tensor, redpoll_type type, const int64_t* dims,
+                                                size_t rank, const void* data);
+
+/* Copies out. The type and the size in bytes must be the tensor's. Text stays the tensor's, until it next changes. */
+REDPOLL_API redpoll_status redpoll_tensor_read(const redpoll_tensor* tensor, redpoll_type type, void* data,
+                                               size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* REDPOLL_REDPOLL_H_ */
