@@ -1,0 +1,13 @@
+# Links the sources and the library into <build>/python/redpoll, so that PYTHONPATH=<build>/python is never stale.
+set(stage ${PROJECT_BINARY_DIR}/python/redpoll)
+set(library_name libredpoll${CMAKE_SHARED_LIBRARY_SUFFIX})
+
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/redpoll redpoll/*.py redpoll/py.typed)
+file(MAKE_DIRECTORY ${stage})
+foreach(file IN LISTS files)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/redpoll/${file} ${stage}/${file} SYMBOLIC)
+endforeach()
+
+add_custom_command(OUTPUT ${stage}/${library_name} DEPENDS redpoll
+  COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:redpoll> ${stage}/${library_name})
+add_custom_target(redpoll_python ALL DEPENDS ${stage}/${library_name})
