@@ -1,0 +1,16 @@
+"""Runs TensorFlow Lite models. `Interpreter` stands in for LiteRT's class of that name."""
+
+from redpoll._details import OperatorDetails, QuantizationParameters, TensorDetails
+from redpoll._library import cpu_tier, version
+from redpoll.interpreter import Interpreter, OpResolverType, SignatureRunner
+
+__all__ = [
+    "Interpreter",
+    "OpResolverType",
+    "OperatorDetails",
+    "QuantizationParameters",
+    "SignatureRunner",
+    "TensorDetails",
+    "cpu_tier",
+]
+__version__ = version()

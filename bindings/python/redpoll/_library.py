@@ -1,0 +1,141 @@
+"""Loads libredpoll and declares redpoll.h to ctypes."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+from ctypes import POINTER, c_char_p, c_float, c_int, c_int32, c_int64, c_size_t, c_uint64, c_void_p
+from pathlib import Path
+from typing import Any
+
+OUT_OF_MEMORY = 7
+UNRESOLVED_OPS = 5
+
+
+class String(ctypes.Structure):
+    _fields_ = (("data", c_void_p), ("size", c_size_t))
+
+
+class Quantization(ctypes.Structure):
+    _fields_ = (
+        ("count", c_size_t),
+        ("scales", POINTER(c_float)),
+        ("zero_points", POINTER(c_int32)),
+        ("axis", c_int32),
+        ("block_size", c_int32),
+    )
+
+
+class Operator(ctypes.Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("inputs", POINTER(c_int32)),
+        ("input_count", c_size_t),
+        ("outputs", POINTER(c_int32)),
+        ("output_count", c_size_t),
+    )
+
+
+_Status = _Type = c_int
+_Handle = c_void_p
+_NewHandle = POINTER(c_void_p)
+_Dims = POINTER(c_int64)
+
+# The result, then the parameters.
+_PROTOTYPES: dict[str, tuple[Any, ...]] = {
+    "version": (c_char_p,),
+    "last_error": (c_char_p,),
+    "cpu_tier": (c_char_p,),
+    "type_name": (c_char_p, _Type),
+    "options_create": (_Status, _NewHandle),
+    "options_set": (_Status, _Handle, c_char_p, c_char_p),
+    "options_free": (None, _Handle),
+    "model_load_file": (_Status, c_char_p, _Handle, _NewHandle),
+    "model_load_memory": (_Status, c_char_p, c_size_t, _Handle, _NewHandle),
+    "model_free": (None, _Handle),
+    "model_check_operators": (_Status, _Handle),
+    "model_signature_count": (c_size_t, _Handle),
+    "model_signature_key": (c_char_p, _Handle, c_size_t),
+    "model_graph_count": (c_size_t, _Handle),
+    "model_tensor_count": (c_size_t, _Handle, c_size_t),
+    "model_operator_count": (c_size_t, _Handle, c_size_t),
+    "model_operator": (_Status, _Handle, c_size_t, c_size_t, POINTER(Operator)),
+    "runner_create": (_Status, _Handle, _Handle, _NewHandle),
+    "runner_signature": (_Status, _Handle, c_char_p, _NewHandle),
+    "runner_free": (None, _Handle),
+    "runner_input_count": (c_size_t, _Handle),
+    "runner_output_count": (c_size_t, _Handle),
+    "runner_input_name": (c_char_p, _Handle, c_size_t),
+    "runner_output_name": (c_char_p, _Handle, c_size_t),
+    "runner_input": (_Status, _Handle, c_size_t, _NewHandle),
+    "runner_output": (_Status, _Handle, c_size_t, _NewHandle),
+    "runner_tensor": (_Status, _Handle, c_size_t, c_size_t, _NewHandle),
+    "runner_prepare": (_Status, _Handle),
+    "runner_reset_state": (_Status, _Handle),
+    "tensor_name": (c_char_p, _Handle),
+    "tensor_index": (c_size_t, _Handle),
+    "tensor_type": (_Type, _Handle),
+    "tensor_quantization": (Quantization, _Handle),
+    "tensor_rank": (c_size_t, _Handle),
+    "tensor_dims": (_Dims, _Handle),
+    "tensor_declared_dims": (_Dims, _Handle, POINTER(c_size_t)),
+    "tensor_data": (c_void_p, _Handle),
+    "tensor_byte_size": (c_size_t, _Handle),
+    "tensor_resize": (_Status, _Handle, _Dims, c_size_t),
+    "tensor_write": (_Status, _Handle, _Type, _Dims, c_size_t, c_void_p),
+}
+
+
+def _load() -> ctypes.CDLL:
+    path = Path(__file__).with_name("libredpoll.dylib" if sys.platform == "darwin" else "libredpoll.so")
+    try:
+        library = ctypes.CDLL(str(path))
+    except OSError as error:
+        raise ImportError(
+            f"can't load Redpoll's library: {error}; install the package with `pip install .`, "
+            "or build it with `make` and set PYTHONPATH=build/release/python"
+        ) from error
+    for name, (result, *parameters) in _PROTOTYPES.items():
+        function = getattr(library, f"redpoll_{name}")
+        function.restype, function.argtypes = result, parameters
+    return library
+
+
+lib = _load()
+
+# These two are called for every inference. They declare no parameters, which saves ctypes a conversion, and take a
+# handle from `as_argument`. The second is too short to be worth releasing the GIL.
+run = lib.redpoll_runner_run
+layout_version = ctypes.PyDLL(lib._name).redpoll_runner_layout_version
+layout_version.restype = c_uint64
+
+
+def as_argument(handle: c_void_p) -> object:
+    """The handle in the form that ctypes passes on without looking at it."""
+    return c_void_p.from_param(handle.value)
+
+
+def text(data: bytes | None) -> str:
+    """Names come from the model file, so they need not be valid UTF-8."""
+    return (data or b"").decode(errors="replace")
+
+
+def check(status: int, error: type[Exception]) -> None:
+    if status:
+        raise (MemoryError if status == OUT_OF_MEMORY else error)(text(lib.redpoll_last_error()))
+
+
+def new_handle(function: Any, *arguments: object) -> c_void_p:
+    """Calls a function whose last parameter receives a handle."""
+    handle = c_void_p()
+    check(function(*arguments, ctypes.byref(handle)), ValueError)
+    return handle
+
+
+def version() -> str:
+    return text(lib.redpoll_version())
+
+
+def cpu_tier() -> str:
+    """The kernel tier that the "cpu" back end uses on this machine. The variable REDPOLL_ISA caps it."""
+    return text(lib.redpoll_cpu_tier())

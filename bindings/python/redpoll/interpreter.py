@@ -1,0 +1,344 @@
+"""LiteRT's interpreter interface, over Redpoll's C API."""
+
+from __future__ import annotations
+
+import enum
+import operator
+import os
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy import ndarray
+from numpy.typing import ArrayLike
+
+from redpoll._details import OperatorDetails, TensorDetails, describe
+from redpoll._handles import Model, Options, Runner
+from redpoll._library import UNRESOLVED_OPS, check, layout_version, lib, run
+from redpoll._tensor import Array, Tensor
+
+__all__ = ["Interpreter", "OpResolverType", "SignatureRunner"]
+
+_RUNNING = object()
+
+
+@enum.unique
+class OpResolverType(enum.Enum):
+    """BUILTIN_REF selects the reference back end; the others all select the tuned one."""
+
+    AUTO = 0
+    BUILTIN = 1
+    BUILTIN_REF = 2
+    BUILTIN_WITHOUT_DEFAULT_DELEGATES = 3
+
+
+class _Loan:
+    """Lives as long as a view from `Interpreter.tensor`, and keeps that view's memory alive."""
+
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+
+
+class Interpreter:
+    """Runs a model. It serves one thread at a time, and releases the GIL while it runs.
+
+    Args:
+        model_path: A model file. Give this or `model_content`.
+        model_content: A model's bytes.
+        num_threads: How many threads a run may use; None means 1.
+        experimental_op_resolver_type: BUILTIN_REF is another way to say `backend="reference"`.
+        experimental_preserve_all_tensors: Keeps intermediate tensors for `get_tensor`, at a cost in speed and memory.
+        backend: "cpu" (tuned kernels, the default) or "reference" (plain kernels, to compare against).
+
+    The other arguments tune LiteRT's delegates. Redpoll has none, so they change nothing.
+    """
+
+    def __init__(
+        self,
+        model_path: str | os.PathLike[str] | None = None,
+        model_content: bytes | bytearray | memoryview | None = None,
+        experimental_delegates: Sequence[object] | None = None,
+        num_threads: int | None = None,
+        experimental_op_resolver_type: OpResolverType = OpResolverType.AUTO,
+        experimental_preserve_all_tensors: bool = False,
+        experimental_disable_delegate_clustering: bool = False,
+        experimental_default_delegate_latest_features: bool = False,
+        experimental_compress_quantization_zero_points: bool = False,
+        experimental_disable_delegate_node_fusion: bool = False,
+        experimental_force_delegate_node_profiling: bool = False,
+        *,
+        backend: str | None = None,
+    ) -> None:
+        if experimental_delegates:
+            raise ValueError("Redpoll can't use another runtime's delegates; leave them out, and see `backend`")
+        options = Options(
+            {
+                "backend": _backend(experimental_op_resolver_type, backend),
+                "threads": str(_threads(num_threads)),
+                "preserve_tensors": "true" if experimental_preserve_all_tensors else "false",
+            }
+        )
+        self._model = Model(_source(model_path, model_content), options)
+        status = lib.redpoll_model_check_operators(self._model.handle)
+        if status != UNRESOLVED_OPS:  # LiteRT reports those from allocate_tensors().
+            check(status, ValueError)
+        self._runner = Runner.create(self._model, options)
+        self._argument = self._runner.argument
+        self._inputs = {tensor.index: tensor for tensor in self._runner.inputs}
+        self._signatures: dict[str, Runner] = {}
+        self._allocated = False
+        # Whatever forbids moving tensors: a weak reference for each live view, and _RUNNING during a run.
+        self._holds: list[object] = []
+        # Views of inputs and outputs by tensor index, good while the runner's layout version is `_layout`.
+        self._layout = -1
+        self._input_views: dict[SupportsIndex, tuple[Array, np.dtype[Any], tuple[int, ...]]] = {}
+        self._output_views: dict[SupportsIndex, Array] = {}
+
+    def allocate_tensors(self) -> None:
+        """Plans for the present input shapes. After a resize, this also clears the state of recurrent operators."""
+        self._check_unheld()
+        if not self._allocated:
+            self._runner.prepare()
+            self._runner.reset_state()
+            self._allocated = True
+            self._renew_views()
+
+    def resize_tensor_input(self, input_index: SupportsIndex, tensor_size: ArrayLike, strict: bool = False) -> None:
+        """Gives the input with this tensor index a new shape. `strict` allows only open dimensions to change."""
+        self._check_unheld()
+        tensor = self._input(input_index)
+        size = np.array(tensor_size, np.int64)
+        if size.ndim != 1:
+            raise ValueError(f"tensor_size must be a list of dimensions, not an array of rank {size.ndim}")
+        shape, declared = tuple(size.tolist()), tensor.declared_shape
+        if strict and (len(shape) != len(declared) or any(d not in (-1, s) for d, s in zip(declared, shape))):
+            raise RuntimeError(
+                f'input "{tensor.name}" is declared as {list(declared)}, which {list(shape)} does not fit; '
+                "change only the dimensions that are -1, or pass strict=False"
+            )
+        if shape != tensor.shape:
+            tensor.resize(shape)
+            self._allocated = False
+            self._renew_views()
+
+    # The next three methods are the whole cost of running a tiny model, so their usual paths call no helper.
+
+    def set_tensor(self, tensor_index: SupportsIndex, value: ArrayLike) -> None:
+        """Copies `value` into an input. Its type and shape must be the tensor's."""
+        try:
+            view, dtype, shape = self._input_views[tensor_index]
+        except (KeyError, TypeError):
+            pass
+        else:
+            if type(value) is ndarray and value.dtype is dtype and value.shape == shape:
+                view[...] = value
+                return
+        tensor = self._input(tensor_index)
+        self._check_allocated(ValueError)
+        tensor.write(value)
+        self._renew_views()
+
+    def invoke(self) -> None:
+        """Runs the model on the inputs that were set."""
+        holds = self._holds
+        if holds or not self._allocated:
+            self._check_unheld()
+            self._check_allocated(RuntimeError)
+        holds.append(_RUNNING)
+        try:
+            status = run(self._argument)
+        finally:  # KeyboardInterrupt arrives here, just after the run.
+            holds.remove(_RUNNING)
+            if layout_version(self._argument) != self._layout:
+                self._renew_views()
+        if status:
+            check(status, RuntimeError)
+
+    def get_tensor(self, tensor_index: SupportsIndex, subgraph_index: int = 0) -> Array:
+        """A copy of a tensor's value. Strings come as an array of `bytes` objects."""
+        if not subgraph_index:
+            try:
+                return self._output_views[tensor_index].copy()
+            except (KeyError, TypeError):
+                pass
+        return self._tensor(tensor_index, subgraph_index).read()
+
+    def tensor(self, tensor_index: SupportsIndex) -> Callable[[], Array]:
+        """A function that returns a view of a tensor's memory, writable for an input.
+
+        Keep the function, not the view: the interpreter refuses to allocate, resize or run while a view is alive.
+        """
+
+        def view() -> Array:
+            loan = _Loan(self._runner)
+            tensor = self._tensor(tensor_index)
+            array = tensor.view(writable=tensor.index in self._inputs, owner=loan)
+            self._holds.append(weakref.ref(loan, self._holds.remove))
+            return array
+
+        return view
+
+    def reset_all_variables(self) -> None:
+        """Clears the state of recurrent operators."""
+        if _RUNNING in self._holds:
+            self._check_unheld()
+        self._runner.reset_state()
+
+    def get_input_details(self) -> list[TensorDetails]:
+        return [describe(tensor) for tensor in self._runner.inputs]
+
+    def get_output_details(self) -> list[TensorDetails]:
+        return [describe(tensor) for tensor in self._runner.outputs]
+
+    def get_tensor_details(self, subgraph_index: int = 0) -> list[TensorDetails]:
+        return [describe(self._tensor(i, subgraph_index)) for i in range(self._tensor_count(subgraph_index))]
+
+    def num_subgraphs(self) -> int:
+        return int(lib.redpoll_model_graph_count(self._model.handle))
+
+    def get_signature_list(self) -> dict[str, dict[str, list[str]]]:
+        runners = {key: self._signature(key) for key in sorted(self._model.signature_keys())}
+        return {key: {"inputs": [*r.named_inputs()], "outputs": [*r.named_outputs()]} for key, r in runners.items()}
+
+    def get_signature_runner(self, signature_key: str | None = None) -> SignatureRunner:
+        """A callable for one signature. The key may be left out where the model has exactly one."""
+        if signature_key is None:
+            keys = list(self._model.signature_keys())
+            if len(keys) != 1:
+                remedy = f"pass one of {keys}" if keys else "use set_tensor(), invoke() and get_tensor()"
+                raise ValueError(f"the model has {len(keys)} signatures; {remedy}")
+            signature_key = keys[0]
+        return SignatureRunner(self, signature_key)
+
+    def _get_ops_details(self) -> list[OperatorDetails]:
+        """The main graph's operators as the file has them. Private in LiteRT too, yet widely used."""
+        return [
+            {
+                "index": index,
+                "op_name": name,
+                "inputs": np.array(inputs, np.int32),
+                "outputs": np.array(outputs, np.int32),
+                "operand_types": [self._tensor(i).scalar_type for i in inputs if i != -1],
+                "result_types": [self._tensor(i).scalar_type for i in outputs if i != -1],
+            }
+            for index, (name, inputs, outputs) in enumerate(self._model.operators(0))
+        ]
+
+    def _renew_views(self) -> None:
+        layout = layout_version(self._argument) if self._allocated else -1
+        if layout == self._layout:
+            return
+        self._input_views, self._output_views = {}, {}
+        if self._allocated:
+            views = {tensor.index: tensor.view(writable=True) for tensor in self._runner.inputs if tensor.has_view()}
+            self._input_views = {index: (view, view.dtype, view.shape) for index, view in views.items()}
+            self._output_views = {tensor.index: tensor.view() for tensor in self._runner.outputs if tensor.has_view()}
+        self._layout = layout
+
+    def _signature(self, key: str) -> Runner:
+        if key not in self._signatures:
+            keys = self._model.signature_keys()
+            if key not in keys:
+                raise ValueError(f"the model has no signature {key!r}; its signatures are {list(keys)}")
+            self._signatures[key] = self._runner.signature(keys[key])
+        return self._signatures[key]
+
+    def _tensor_count(self, graph: int) -> int:
+        if not 0 <= graph < self.num_subgraphs():
+            raise ValueError(f"subgraph index {graph} is out of range; the model has {self.num_subgraphs()} subgraphs")
+        return int(lib.redpoll_model_tensor_count(self._model.handle, graph))
+
+    def _tensor(self, index: SupportsIndex, graph: int = 0) -> Tensor:
+        index, count = operator.index(index), self._tensor_count(graph)
+        if not 0 <= index < count:
+            raise ValueError(f"tensor index {index} is out of range; the graph has {count} tensors")
+        return self._runner.tensor(graph, index)
+
+    def _input(self, index: SupportsIndex) -> Tensor:
+        if tensor := self._inputs.get(operator.index(index)):
+            return tensor
+        raise ValueError(
+            f'tensor {index} ("{self._tensor(index).name}") is not an input; '
+            f"the inputs have the indices {list(self._inputs)}"
+        )
+
+    def _check_allocated(self, error: type[Exception]) -> None:
+        if not self._allocated:
+            raise error("tensors are not allocated; call allocate_tensors() after loading and after each resize")
+
+    def _check_unheld(self) -> None:
+        if _RUNNING in self._holds:
+            raise RuntimeError("the interpreter is running in another thread; give each thread its own")
+        if self._holds:
+            raise RuntimeError(
+                "there is at least 1 reference to internal data in the interpreter, a NumPy view from tensor(); "
+                "delete or copy the view, and keep only the function that tensor() returned"
+            )
+
+
+class SignatureRunner:
+    """Calls one signature: `runner(x=array)` resizes, runs and returns the outputs by name."""
+
+    def __init__(self, interpreter: Interpreter, signature_key: str) -> None:
+        self._interpreter = interpreter
+        self._runner = interpreter._signature(signature_key)
+        self._inputs = self._runner.named_inputs()
+        self._outputs = self._runner.named_outputs()
+
+    def __call__(self, /, **inputs: ArrayLike) -> dict[str, Array]:
+        if inputs.keys() != self._inputs.keys():
+            raise ValueError(f"the signature takes the inputs {list(self._inputs)} but got {list(inputs)}")
+        interpreter = self._interpreter
+        interpreter._check_unheld()
+        interpreter._holds.append(_RUNNING)
+        try:
+            resized = False
+            for name, tensor in self._inputs.items():
+                array = np.asarray(inputs[name])
+                if array.shape != tensor.shape:
+                    tensor.resize(array.shape)
+                    resized = True
+                tensor.write(array)
+            if resized:
+                self._runner.prepare()
+                self._runner.reset_state()
+            check(run(self._runner.argument), RuntimeError)
+            return {name: tensor.read() for name, tensor in self._outputs.items()}
+        finally:
+            interpreter._holds.remove(_RUNNING)
+            interpreter._renew_views()
+
+    def get_input_details(self) -> dict[str, TensorDetails]:
+        return {name: describe(tensor) for name, tensor in self._inputs.items()}
+
+    def get_output_details(self) -> dict[str, TensorDetails]:
+        return {name: describe(tensor) for name, tensor in self._outputs.items()}
+
+
+def _source(path: str | os.PathLike[str] | None, content: bytes | bytearray | memoryview | None) -> str | bytes:
+    if path and content:
+        raise ValueError("give `model_path` or `model_content`, not both")
+    if path:
+        return os.fsdecode(path)
+    if content is None:
+        raise ValueError("`model_path` or `model_content` must be specified")
+    if not isinstance(content, (bytes, bytearray, memoryview)):
+        raise ValueError(f"`model_content` must be bytes, not {type(content).__name__}; a path goes in `model_path`")
+    return bytes(content)  # Copies only a buffer that could change under the model.
+
+
+def _threads(count: int | None) -> int:
+    if count is not None and (not isinstance(count, int) or count < 1):
+        raise ValueError(f"num_threads must be an int of at least 1, not {count!r}")
+    return int(count or 1)
+
+
+def _backend(resolver: OpResolverType, backend: str | None) -> str:
+    # By name, so that LiteRT's and TensorFlow's own enums serve too.
+    name = getattr(resolver, "name", None)
+    if name not in OpResolverType.__members__:
+        raise ValueError(f"experimental_op_resolver_type must be an OpResolverType, not {resolver!r}")
+    if backend is not None:
+        return str(backend)
+    return "reference" if name == "BUILTIN_REF" else "cpu"
