@@ -1,0 +1,32 @@
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS *.cc)
+
+add_library(redpoll_engine OBJECT ${engine_sources})
+target_include_directories(redpoll_engine PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(redpoll_engine PRIVATE REDPOLL_VERSION="${PROJECT_VERSION}")
+# Contraction is off so that results don't depend on which sums a compiler fuses; kernels ask for FMA by name.
+target_compile_options(redpoll_engine PRIVATE -fno-exceptions -fno-math-errno -ffp-contract=off -ffunction-sections
+                                              -fdata-sections PUBLIC -fno-rtti)
+set_target_properties(redpoll_engine PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_link_libraries(redpoll_engine PUBLIC Threads::Threads PRIVATE redpoll_flatbuffers)
+
+# Loading and planning are built for size; what a run spends its time in is built for speed.
+set(cold_sources ${engine_sources})
+list(FILTER cold_sources EXCLUDE REGEX "/src/(base|cpu|primitives|runtime)/")
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+target_compile_options(redpoll_engine PRIVATE $<$<CONFIG:Release>:-O2>)
+
+add_library(redpoll SHARED $<TARGET_OBJECTS:redpoll_engine>)
+add_library(redpoll_static STATIC $<TARGET_OBJECTS:redpoll_engine>)
+foreach(library redpoll redpoll_static)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE Threads::Threads)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME redpoll LINKER_LANGUAGE CXX)
+endforeach()
+
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+set_target_properties(redpoll PROPERTIES SOVERSION 0 LINK_DEPENDS ${exports})
+target_link_options(redpoll PRIVATE LINKER:--version-script=${exports} LINKER:--gc-sections)
+
+install(TARGETS redpoll redpoll_static)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/redpoll TYPE INCLUDE)

@@ -1,0 +1,37 @@
+// The C API's calls that need no handle.
+#include "api/report.h"
+#include "base/data_type.h"
+#include "cpu/cpu_backend.h"
+
+namespace rp {
+namespace {
+
+std::string& last_error() {
+  thread_local std::string message;
+  return message;
+}
+
+}  // namespace
+
+redpoll_status report(const Status& status) {
+  if (status.ok()) return REDPOLL_OK;
+  last_error() = status.message();
+  return static_cast<redpoll_status>(status.code());
+}
+
+redpoll_status report_null(const char* function) {
+  return report(invalid_argument("{} was given a null pointer; check that the call which made it succeeded", function));
+}
+
+}  // namespace rp
+
+const char* redpoll_version() { return REDPOLL_VERSION; }
+
+const char* redpoll_last_error() { return rp::last_error().c_str(); }
+
+const char* redpoll_cpu_tier() { return rp::cpu_tier_name(); }
+
+const char* redpoll_type_name(redpoll_type type) {
+  const auto number = static_cast<unsigned>(type);
+  return rp::type_name(number < rp::kDataTypeCount ? static_cast<rp::DataType>(number) : rp::DataType::kUnknown);
+}

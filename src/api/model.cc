@@ -1,0 +1,94 @@
+#include "api/model.h"
+
+#include <cstring>
+
+#include "api/report.h"
+#include "graph/validate.h"
+#include "import/import.h"
+#include "passes/graph_passes.h"
+
+namespace rp {
+namespace {
+
+Status load(Model& model, Bytes bytes) {
+  if (reinterpret_cast<uintptr_t>(bytes.data()) % alignof(uint32_t) != 0) {
+    RP_TRY(model.aligned_copy.reserve(bytes.size()));
+    std::memcpy(model.aligned_copy.data(), bytes.data(), bytes.size());
+    bytes = {model.aligned_copy.data(), bytes.size()};
+  }
+  model.bytes = bytes;
+  RP_TRY(import_model(bytes, model.module));
+  if (!model.module.missing.empty()) return {};
+  RP_TRY(validate(model.module));
+  optimize(model.module);
+  return {};
+}
+
+redpoll_status publish(const Status& status, std::shared_ptr<Model> loaded, redpoll_model** model) {
+  *model = status.ok() ? new redpoll_model{std::move(loaded)} : nullptr;
+  return report(status);
+}
+
+const Graph* find_graph(const redpoll_model* model, size_t index) {
+  return model != nullptr && index < model->shared->module.graphs.size() ? &model->shared->module.graphs[index]
+                                                                         : nullptr;
+}
+
+}  // namespace
+}  // namespace rp
+
+redpoll_status redpoll_model_load_file(const char* path, const redpoll_options* /*options*/, redpoll_model** model) {
+  if (path == nullptr || model == nullptr) return rp::report_null(__func__);
+  auto loaded = std::make_shared<rp::Model>();
+  rp::Status status = loaded->file.open(path);
+  if (status.ok()) status = rp::load(*loaded, loaded->file.bytes()).within(rp::format("{}", rp::Quoted{path}));
+  return rp::publish(status, std::move(loaded), model);
+}
+
+redpoll_status redpoll_model_load_memory(const void* data, size_t size, const redpoll_options* /*options*/,
+                                         redpoll_model** model) {
+  if ((data == nullptr && size != 0) || model == nullptr) return rp::report_null(__func__);
+  auto loaded = std::make_shared<rp::Model>();
+  const rp::Status status = rp::load(*loaded, {static_cast<const std::byte*>(data), size});
+  return rp::publish(status, std::move(loaded), model);
+}
+
+void redpoll_model_free(redpoll_model* model) { delete model; }
+
+redpoll_status redpoll_model_check_operators(const redpoll_model* model) {
+  if (model == nullptr) return rp::report_null(__func__);
+  return rp::report(rp::check_operators(model->shared->module));
+}
+
+size_t redpoll_model_signature_count(const redpoll_model* model) {
+  return model != nullptr ? model->shared->module.signatures.size() : 0;
+}
+
+const char* redpoll_model_signature_key(const redpoll_model* model, size_t index) {
+  return index < redpoll_model_signature_count(model) ? model->shared->module.signatures[index].key.c_str() : nullptr;
+}
+
+size_t redpoll_model_graph_count(const redpoll_model* model) {
+  return model != nullptr ? model->shared->module.graphs.size() : 0;
+}
+
+size_t redpoll_model_tensor_count(const redpoll_model* model, size_t graph) {
+  const rp::Graph* found = rp::find_graph(model, graph);
+  return found != nullptr ? found->file_values : 0;
+}
+
+size_t redpoll_model_operator_count(const redpoll_model* model, size_t graph) {
+  const rp::Graph* found = rp::find_graph(model, graph);
+  return found != nullptr ? found->sources.size() : 0;
+}
+
+redpoll_status redpoll_model_operator(const redpoll_model* model, size_t graph, size_t index, redpoll_operator* info) {
+  if (model == nullptr || info == nullptr) return rp::report_null(__func__);
+  const size_t count = redpoll_model_operator_count(model, graph);
+  if (index >= count) {
+    return rp::report(rp::invalid_argument("there is no operator {}; graph {} has {}", index, graph, count));
+  }
+  const rp::SourceOperator& op = rp::find_graph(model, graph)->sources[index];
+  *info = {op.name.c_str(), op.inputs.data(), op.inputs.size(), op.outputs.data(), op.outputs.size()};
+  return REDPOLL_OK;
+}

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+
+#include "redpoll/redpoll.h"
+
+struct redpoll_options {
+  enum class Backend : uint8_t { kCpu, kReference };
+  Backend backend = Backend::kCpu;
+  int threads = 1;  // 0 for all.
+  bool preserve_tensors = false;
+};

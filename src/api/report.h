@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/status.h"
+#include "redpoll/redpoll.h"
+
+namespace rp {
+
+// Turns a Status into the C API's, keeping its message for redpoll_last_error().
+redpoll_status report(const Status& status);
+
+// For a required pointer argument of `function` that is null.
+redpoll_status report_null(const char* function);
+
+}  // namespace rp

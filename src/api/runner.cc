@@ -1,0 +1,142 @@
+#include <span>
+
+#include "api/report.h"
+#include "api/session.h"
+
+struct redpoll_runner {
+  struct Port {
+    const char* name;
+    redpoll_tensor* tensor;
+  };
+
+  std::shared_ptr<rp::Session> session;
+  rp::Entry* entry = nullptr;
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+};
+
+namespace rp {
+namespace {
+
+using Port = redpoll_runner::Port;
+
+std::vector<Port> ports_in_order(const std::vector<redpoll_tensor*>& tensors) {
+  std::vector<Port> ports;
+  for (redpoll_tensor* tensor : tensors) ports.push_back({redpoll_tensor_name(tensor), tensor});
+  return ports;
+}
+
+std::vector<Port> ports_by_name(const std::vector<redpoll_tensor*>& tensors, std::span<const Signature::Port> named) {
+  std::vector<Port> ports;
+  for (const Signature::Port& port : named) ports.push_back({port.name.c_str(), tensors[port.position]});
+  return ports;
+}
+
+Status find_signature(const Module& module, const char* key, const Signature*& found) {
+  std::string keys;
+  for (const Signature& signature : module.signatures) {
+    found = &signature;
+    if (key != nullptr ? signature.key == key : module.signatures.size() == 1) return {};
+    keys += format(keys.empty() ? "{}" : ", {}", Quoted{signature.key});
+  }
+  if (keys.empty()) return invalid_argument("the model has no signatures; run its main graph");
+  if (key == nullptr) return invalid_argument("the model has several signatures; name one of {}", keys);
+  return invalid_argument("the model has no signature {}; name one of {}", Quoted{key}, keys);
+}
+
+redpoll_status get_port(const std::vector<Port>& ports, const char* kind, size_t position, redpoll_tensor** tensor) {
+  *tensor = position < ports.size() ? ports[position].tensor : nullptr;
+  if (*tensor != nullptr) return REDPOLL_OK;
+  return report(invalid_argument("there is no {} {}; the model has {}", kind, position, ports.size()));
+}
+
+}  // namespace
+}  // namespace rp
+
+redpoll_status redpoll_runner_create(const redpoll_model* model, const redpoll_options* options,
+                                     redpoll_runner** runner) {
+  if (model == nullptr || runner == nullptr) return rp::report_null(__func__);
+  *runner = nullptr;
+  auto session = std::make_shared<rp::Session>();
+  const rp::Status status = session->start(model->shared, options != nullptr ? *options : redpoll_options{});
+  if (status.ok()) {
+    rp::Entry& entry = session->entry(0);
+    *runner =
+        new redpoll_runner{session, &entry, rp::ports_in_order(entry.inputs()), rp::ports_in_order(entry.outputs())};
+  }
+  return rp::report(status);
+}
+
+redpoll_status redpoll_runner_signature(redpoll_runner* runner, const char* key, redpoll_runner** signature) {
+  if (runner == nullptr || signature == nullptr) return rp::report_null(__func__);
+  *signature = nullptr;
+  const rp::Signature* found = nullptr;
+  const rp::Status status = rp::find_signature(runner->session->module(), key, found);
+  if (status.ok()) {
+    rp::Entry& entry = runner->session->entry(found->graph);
+    *signature = new redpoll_runner{runner->session, &entry, rp::ports_by_name(entry.inputs(), found->inputs),
+                                    rp::ports_by_name(entry.outputs(), found->outputs)};
+  }
+  return rp::report(status);
+}
+
+void redpoll_runner_free(redpoll_runner* runner) { delete runner; }
+
+size_t redpoll_runner_input_count(const redpoll_runner* runner) {
+  return runner != nullptr ? runner->inputs.size() : 0;
+}
+
+size_t redpoll_runner_output_count(const redpoll_runner* runner) {
+  return runner != nullptr ? runner->outputs.size() : 0;
+}
+
+const char* redpoll_runner_input_name(const redpoll_runner* runner, size_t position) {
+  return position < redpoll_runner_input_count(runner) ? runner->inputs[position].name : nullptr;
+}
+
+const char* redpoll_runner_output_name(const redpoll_runner* runner, size_t position) {
+  return position < redpoll_runner_output_count(runner) ? runner->outputs[position].name : nullptr;
+}
+
+redpoll_status redpoll_runner_input(redpoll_runner* runner, size_t position, redpoll_tensor** tensor) {
+  if (runner == nullptr || tensor == nullptr) return rp::report_null(__func__);
+  return rp::get_port(runner->inputs, "input", position, tensor);
+}
+
+redpoll_status redpoll_runner_output(redpoll_runner* runner, size_t position, redpoll_tensor** tensor) {
+  if (runner == nullptr || tensor == nullptr) return rp::report_null(__func__);
+  return rp::get_port(runner->outputs, "output", position, tensor);
+}
+
+redpoll_status redpoll_runner_tensor(redpoll_runner* runner, size_t graph, size_t index, redpoll_tensor** tensor) {
+  if (runner == nullptr || tensor == nullptr) return rp::report_null(__func__);
+  *tensor = nullptr;
+  const std::vector<rp::Graph>& graphs = runner->session->module().graphs;
+  if (graph >= graphs.size()) {
+    return rp::report(rp::invalid_argument("there is no graph {}; the model has {}", graph, graphs.size()));
+  }
+  if (index >= graphs[graph].file_values) {
+    return rp::report(
+        rp::invalid_argument("there is no tensor {}; graph {} has {}", index, graph, graphs[graph].file_values));
+  }
+  *tensor = runner->session->entry(graph).tensor(index);
+  return REDPOLL_OK;
+}
+
+redpoll_status redpoll_runner_prepare(redpoll_runner* runner) {
+  return runner != nullptr ? rp::report(runner->entry->prepare()) : rp::report_null(__func__);
+}
+
+redpoll_status redpoll_runner_run(redpoll_runner* runner) {
+  return runner != nullptr ? rp::report(runner->entry->run()) : rp::report_null(__func__);
+}
+
+redpoll_status redpoll_runner_reset_state(redpoll_runner* runner) {
+  if (runner == nullptr) return rp::report_null(__func__);
+  runner->session->reset_state();
+  return REDPOLL_OK;
+}
+
+uint64_t redpoll_runner_layout_version(const redpoll_runner* runner) {
+  return runner != nullptr ? runner->entry->layout_version() : 0;
+}

@@ -1,0 +1,111 @@
+#include "api/session.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/cpu_info.h"
+#include "cpu/cpu_backend.h"
+#include "graph/validate.h"
+
+namespace rp {
+
+Entry::Entry(Context& context, size_t graph, bool runnable)
+    : context_(context), graph_(context.module->graphs[graph]), handles_(graph_.values.size()) {
+  if (!runnable) return;
+  executor_ = std::make_unique<Executor>(context, graph, true);
+  for (const ValueId id : graph_.inputs) inputs_.emplace_back(handle(id))->is_input = true;
+  for (const ValueId id : graph_.outputs) outputs_.push_back(handle(id));
+}
+
+redpoll_tensor* Entry::handle(ValueId id) {
+  std::unique_ptr<redpoll_tensor>& tensor = handles_[static_cast<size_t>(id)];
+  if (!tensor) {
+    tensor = std::make_unique<redpoll_tensor>();
+    tensor->value = &graph_.value(id);
+    const auto listed = [id](const std::vector<ValueId>& ids) {
+      return std::find(ids.begin(), ids.end(), id) != ids.end();
+    };
+    if (executor_ && (context_.preserve_tensors || listed(graph_.inputs) || listed(graph_.outputs))) {
+      tensor->slot = executor_->find_slot(id);
+    }
+  }
+  return tensor.get();
+}
+
+redpoll_tensor* Entry::tensor(size_t index) {
+  // An output may be a copy of the file's tensor.
+  for (const auto* ports : {&inputs_, &outputs_}) {
+    for (redpoll_tensor* port : *ports) {
+      if (redpoll_tensor_index(port) == index) return port;
+    }
+  }
+  return handle(static_cast<ValueId>(index));
+}
+
+Status Entry::ready_inputs() {
+  RP_TRY(check_operators(*context_.module));
+  for (redpoll_tensor* input : inputs_) RP_TRY(input->ensure_data());
+  return {};
+}
+
+Status Entry::prepare() {
+  RP_TRY(ready_inputs());
+  std::vector<uint64_t> versions;
+  for (const redpoll_tensor* output : outputs_) versions.push_back(output->slot->version());
+  Status status = executor_->prepare();
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    Slot& slot = *outputs_[i]->slot;
+    if (slot.data != nullptr && slot.version() != versions[i]) std::memset(slot.data, 0, slot.bytes());
+    if (status.ok()) status = outputs_[i]->ensure_data();
+  }
+  return status;
+}
+
+Status Entry::run() {
+  RP_TRY(ready_inputs());
+  const FlushSubnormals flush;
+  context_.heap.clear();
+  Status status = executor_->run();
+  for (redpoll_tensor* output : outputs_) {
+    Slot& slot = *output->slot;
+    if (slot.type.data != DataType::kString || slot.data == nullptr) continue;
+    if (status.ok()) status = output->keep_text();
+    if (!status.ok()) std::memset(slot.data, 0, slot.bytes());  // Half-written strings could point anywhere.
+  }
+  return status;
+}
+
+uint64_t Entry::layout_version() const {
+  uint64_t version = 0;
+  for (const redpoll_tensor* input : inputs_) version += input->slot->version();
+  for (const redpoll_tensor* output : outputs_) version += output->slot->version();
+  return version;
+}
+
+Status Session::start(std::shared_ptr<const Model> model, const redpoll_options& options) {
+  model_ = std::move(model);
+  entries_.resize(module().graphs.size());
+  context_.module = &module();
+  context_.preserve_tensors = options.preserve_tensors;
+  if (options.backend == redpoll_options::Backend::kReference) {
+    context_.backend = std::make_unique<Backend>();
+    return {};
+  }
+  // A thread without a processor of its own would only hold the others up.
+  const int processors = options.threads == 1 ? 1 : available_processors();
+  const int threads = options.threads == 0 ? processors : std::min(options.threads, processors);
+  RP_TRY(make_cpu_backend(model_->weights, threads, context_.backend));
+  return context_.workspace.pool.start(threads);
+}
+
+Entry& Session::entry(size_t graph) {
+  if (!entries_[graph]) {
+    const std::vector<Signature>& signatures = module().signatures;
+    const auto runs_it = [graph](const Signature& signature) { return signature.graph == graph; };
+    const bool runnable = graph == 0 || std::any_of(signatures.begin(), signatures.end(), runs_it);
+    entries_[graph] = std::make_unique<Entry>(context_, graph, runnable);
+  }
+  return *entries_[graph];
+}
+
+}  // namespace rp

@@ -1,0 +1,54 @@
+// What a runner and the runners of its signatures share.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "api/model.h"
+#include "api/options.h"
+#include "api/tensor.h"
+#include "runtime/executor.h"
+
+namespace rp {
+
+// One graph as the user sees it: its tensors and, for the main graph and signatures, the means to run it.
+class Entry {
+ public:
+  Entry(Context& context, size_t graph, bool runnable);
+
+  const std::vector<redpoll_tensor*>& inputs() const { return inputs_; }
+  const std::vector<redpoll_tensor*>& outputs() const { return outputs_; }
+  // By the file's index, which must be in range.
+  redpoll_tensor* tensor(size_t index);
+
+  Status prepare();
+  Status run();
+  uint64_t layout_version() const;
+
+ private:
+  redpoll_tensor* handle(ValueId id);
+  Status ready_inputs();
+
+  Context& context_;
+  const Graph& graph_;
+  std::unique_ptr<Executor> executor_;
+  std::vector<std::unique_ptr<redpoll_tensor>> handles_;  // By value, made on demand.
+  std::vector<redpoll_tensor*> inputs_;
+  std::vector<redpoll_tensor*> outputs_;
+};
+
+class Session {
+ public:
+  Status start(std::shared_ptr<const Model> model, const redpoll_options& options);
+
+  const Module& module() const { return model_->module; }
+  Entry& entry(size_t graph);
+  void reset_state() { context_.resources.reset(); }
+
+ private:
+  std::shared_ptr<const Model> model_;
+  Context context_;
+  std::vector<std::unique_ptr<Entry>> entries_;  // By graph, made on demand.
+};
+
+}  // namespace rp

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "base/bump_heap.h"
+#include "graph/graph.h"
+#include "graph/slot.h"
+#include "redpoll/redpoll.h"
+
+// One tensor of one runner.
+struct redpoll_tensor {
+  const rp::Value* value = nullptr;
+  rp::Slot* slot = nullptr;  // Null for a constant, and for a value that is not kept.
+  bool is_input = false;
+  rp::BumpHeap text;  // The bytes of an input's or an output's strings.
+  rp::BumpHeap spare_text;
+
+  const rp::Tensor& present() const { return slot != nullptr ? static_cast<const rp::Tensor&>(*slot) : *value; }
+
+  // Gives the slot zeroed memory if it has none.
+  rp::Status ensure_data();
+  // Makes the slot's strings its own, so that they outlast what they pointed to.
+  rp::Status keep_text();
+};

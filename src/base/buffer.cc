@@ -1,0 +1,61 @@
+#include "base/buffer.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+
+#include "base/integer.h"
+
+namespace rp {
+namespace {
+
+// Buffers of this size come straight from the system, in huge pages where it has them: they fault in several times
+// faster, spare the TLB, and go back when freed.
+constexpr size_t kHugePage = size_t{2} << 20;
+constexpr size_t kLargestPage = size_t{64} << 10;
+
+std::byte* map_huge(size_t bytes) {
+  void* mapping = mmap(nullptr, bytes + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) return nullptr;
+  const auto address = reinterpret_cast<uintptr_t>(mapping);
+  const size_t lead = round_up(address, kHugePage) - address;
+  std::byte* aligned = static_cast<std::byte*>(mapping) + lead;
+  if (lead != 0) munmap(mapping, lead);
+  munmap(aligned + bytes, kHugePage - lead);
+#ifdef MADV_HUGEPAGE
+  madvise(aligned, bytes, MADV_HUGEPAGE);
+#endif
+  return aligned;
+}
+
+}  // namespace
+
+void Buffer::release() {
+  if (capacity_ >= kHugePage) {
+    munmap(data_, capacity_);
+  } else {
+    std::free(data_);
+  }
+  data_ = nullptr;
+  capacity_ = 0;
+}
+
+Status Buffer::grow(size_t bytes) {
+  Buffer grown;
+  if (bytes < SIZE_MAX / 2) {
+    size_t capacity = round_up(std::max<size_t>(bytes, 1), kAlignment);
+    if (capacity >= kHugePage) capacity = round_up(capacity, kLargestPage);
+    grown.data_ =
+        capacity >= kHugePage ? map_huge(capacity) : static_cast<std::byte*>(std::aligned_alloc(kAlignment, capacity));
+    if (grown.data_ != nullptr) grown.capacity_ = capacity;
+  }
+  if (grown.data_ == nullptr) {
+    return error(Code::kOutOfMemory, "out of memory asking for {} bytes; use smaller inputs or a smaller model", bytes);
+  }
+  *this = std::move(grown);
+  return {};
+}
+
+}  // namespace rp

@@ -1,0 +1,73 @@
+#include "base/cpu_info.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#include <xmmintrin.h>
+#endif
+
+namespace rp {
+namespace {
+
+#if defined(__x86_64__)
+
+bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
+
+CpuFeatures detect_features() {
+  constexpr unsigned kYmmState = 0x06;
+  constexpr unsigned kZmmState = 0xe6;
+  CpuFeatures features;
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  if (__get_cpuid(0x80000006, &eax, &ebx, &ecx, &edx) != 0 && ecx >> 16 != 0)
+    features.l2_bytes = size_t{ecx >> 16} << 10;
+  if (__get_cpuid(1, &eax, &ebx, &ecx, &edx) == 0 || !has_all(ecx, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C)) {
+    return features;
+  }
+  unsigned saved_state = 0;
+  __asm__("xgetbv" : "=a"(saved_state), "=d"(edx) : "c"(0));
+  if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) == 0) return features;
+  features.avx2 = has_all(saved_state, kYmmState) && has_all(ebx, bit_AVX2);
+  features.avx512_vnni = features.avx2 && has_all(saved_state, kZmmState) && has_all(ecx, bit_AVX512VNNI) &&
+                         has_all(ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL);
+  features.avx512_vbmi = features.avx512_vnni && has_all(ecx, bit_AVX512VBMI);
+  return features;
+}
+
+constexpr uint64_t kFlushBits = 0x8040;  // MXCSR's flush-to-zero and denormals-are-zero.
+uint64_t read_float_mode() { return _mm_getcsr(); }
+void write_float_mode(uint64_t mode) { _mm_setcsr(static_cast<unsigned>(mode)); }
+
+#else
+
+CpuFeatures detect_features() { return {}; }
+
+constexpr uint64_t kFlushBits = 0;
+uint64_t read_float_mode() { return 0; }
+void write_float_mode(uint64_t /*mode*/) {}
+
+#endif
+
+}  // namespace
+
+const CpuFeatures& cpu_features() {
+  static const CpuFeatures features = detect_features();
+  return features;
+}
+
+int available_processors() {
+#ifdef CPU_COUNT
+  cpu_set_t mask;
+  if (sched_getaffinity(0, sizeof mask, &mask) == 0) return std::max(CPU_COUNT(&mask), 1);
+#endif
+  return static_cast<int>(std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L));
+}
+
+FlushSubnormals::FlushSubnormals() : saved_(read_float_mode()) { write_float_mode(saved_ | kFlushBits); }
+
+FlushSubnormals::~FlushSubnormals() { write_float_mode(saved_); }
+
+}  // namespace rp

@@ -1,0 +1,34 @@
+// What this processor and this process may use.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace rp {
+
+// Each feature is true only if the operating system saves its registers too.
+struct CpuFeatures {
+  bool avx2 = false;         // With FMA and F16C.
+  bool avx512_vnni = false;  // With F, BW, DQ and VL.
+  bool avx512_vbmi = false;
+  size_t l2_bytes = size_t{256} << 10;
+};
+
+const CpuFeatures& cpu_features();
+
+// The processors in the calling thread's affinity mask.
+int available_processors();
+
+// Treats subnormal floats as zero while it lives, as TensorFlow Lite does: they can slow a kernel a hundredfold.
+class FlushSubnormals {
+ public:
+  FlushSubnormals();
+  FlushSubnormals(const FlushSubnormals&) = delete;
+  FlushSubnormals& operator=(const FlushSubnormals&) = delete;
+  ~FlushSubnormals();
+
+ private:
+  uint64_t saved_ = 0;
+};
+
+}  // namespace rp

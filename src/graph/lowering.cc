@@ -1,0 +1,91 @@
+#include "graph/lowering.h"
+
+#include "base/elements.h"
+
+namespace rp {
+
+Status Lowering::lower(const Node& node, std::vector<Operand*> inputs) {
+  node_ = &node;
+  inputs_ = std::move(inputs);
+  outputs_.assign(node.outputs.size(), nullptr);
+  set_source(node.source);
+  if (check(static_cast<const TensorOp&>(*node.op).lower(*this))) check(adopt_declared_types());
+  return failed() ? take_status().within(graph_.describe_source(node.source)) : Status();
+}
+
+Status Lowering::adopt_declared_types() {
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    if (outputs_[i] == nullptr) return invalid_model("it has no output {}; export the model again", i);
+    const TensorType declared = output_type(i, outputs_[i]->type);
+    if (declared.data != outputs_[i]->type.data) {
+      return invalid_model("output {} is declared as {}, but these inputs give {}; export the model again", i,
+                           declared.data, outputs_[i]->type.data);
+    }
+    outputs_[i] = reinterpret(outputs_[i], declared);
+  }
+  return {};
+}
+
+TensorType Lowering::output_type(size_t index, const TensorType& fallback) const {
+  const TensorType& declared = graph_.value(node_->outputs[index]).type;
+  return declared.known() ? declared : fallback;
+}
+
+Status Lowering::expect_rank(size_t input, int least, int most) const {
+  const Shape& shape = in(input)->shape;
+  if (shape.rank() >= least && shape.rank() <= most) return {};
+  const std::string wanted = least == most ? format("{}", least) : format("{} to {}", least, most);
+  return invalid_data("input {} has shape {}, but must have {} dimensions; check the shapes of the model's inputs",
+                      input, shape, wanted);
+}
+
+Status Lowering::expect_type(size_t input, DataType type) const {
+  if (in(input)->type.data == type) return {};
+  return invalid_model("input {} is {}, but must be {}; export the model again", input, in(input)->type.data, type);
+}
+
+Status Lowering::expect_values(size_t input, bool integers, bool single) const {
+  const Operand* operand = in(input);
+  if (operand == nullptr) return invalid_model("input {} is missing; export the model again", input);
+  if (!(integers ? is_integer(operand->type.data) : is_real(operand->type.data)) ||
+      (single && operand->elements() != 1)) {
+    return invalid_data("input {} is {}, but must hold {}", input, *operand,
+                        !single    ? "integers"
+                        : integers ? "one integer"
+                                   : "one number");
+  }
+  if (!operand->constant() && operand->elements() != 0) {
+    return unsupported("the values of input {} are not known when the model is planned; make it a constant", input);
+  }
+  return {};
+}
+
+Status Lowering::read_integer(size_t input, int64_t& value) const {
+  RP_TRY(expect_values(input, true, true));
+  value = integer_at(*in(input), 0);
+  return {};
+}
+
+Status Lowering::read_real(size_t input, double& value) const {
+  RP_TRY(expect_values(input, false, true));
+  value = real_at(*in(input), 0);
+  return {};
+}
+
+Status Lowering::read_integers(size_t input, std::vector<int64_t>& values) const {
+  RP_TRY(expect_values(input, true, false));
+  values.resize(static_cast<size_t>(in(input)->elements()));
+  read_elements(*in(input), 0, 1, in(input)->elements(), values.data());
+  return {};
+}
+
+Status Lowering::read_integers(size_t input, Shape& values) const {
+  RP_TRY(expect_values(input, true, false));
+  const int64_t count = in(input)->elements();
+  if (count > kMaxRank) return unsupported("input {} names {} dimensions; the limit is {}", input, count, kMaxRank);
+  values = {};
+  for (int64_t i = 0; i < count; ++i) values.push_back(integer_at(*in(input), i));
+  return {};
+}
+
+}  // namespace rp

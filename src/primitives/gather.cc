@@ -1,0 +1,46 @@
+#include "primitives/gather.h"
+
+#include <cstring>
+
+#include "base/elements.h"
+
+namespace rp {
+
+Status Gather::run(const Instruction& instruction, void* /*scratch*/) const {
+  const Operand& input = *instruction.inputs[0];
+  const auto slice_bytes = static_cast<int64_t>(byte_size(input.type.data, inner));
+  const int64_t slices = indexed.elements();
+  for (int64_t batch = 0; batch < batches; ++batch) {
+    for (int64_t pick = 0; pick < count; ++pick) {
+      int64_t slice = 0;
+      for (int axis = 0; axis < indexed.rank(); ++axis) {
+        const int64_t index = integer_at(*instruction.inputs[1], (batch * count + pick) * indexed.rank() + axis);
+        if (index < 0 || index >= indexed[axis]) {
+          return invalid_data("index {} is out of range for a dimension of size {}; check the inputs", index,
+                              indexed[axis]);
+        }
+        slice = slice * indexed[axis] + index;
+      }
+      for (int64_t block = batch * outer; block < (batch + 1) * outer; ++block) {
+        std::memcpy(instruction.outputs[0]->as<std::byte>() + (block * count + pick) * slice_bytes,
+                    input.as<std::byte>() + (block * slices + slice) * slice_bytes, static_cast<size_t>(slice_bytes));
+      }
+    }
+  }
+  return {};
+}
+
+Operand* gather(Builder& b, Gather attributes, Operand* x, Operand* indices, const Shape& shape) {
+  if (!is_integer(indices->type.data))
+    return b.fail(invalid_model("its indices are {}, not integers", indices->type.data));
+  if (!b.check(shape.validate())) return b.failure();
+  const Gather& g = attributes;
+  if (x->elements() != g.batches * g.outer * g.indexed.elements() * g.inner ||
+      indices->elements() != g.batches * g.count * g.indexed.rank() ||
+      shape.elements() != g.batches * g.outer * g.count * g.inner) {
+    return b.fail(invalid_data("indices of shape {} don't fit an input of shape {}", indices->shape, x->shape));
+  }
+  return b.emit(std::move(attributes), {x, indices}, x->type.channels ? x->type.data : x->type, shape);
+}
+
+}  // namespace rp

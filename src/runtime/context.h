@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "graph/host_call.h"
+#include "runtime/plan.h"
+
+namespace rp {
+
+class ResourceTable final : public Resources {
+ public:
+  int64_t index_of(std::string_view name) override;
+  std::unique_ptr<State>* find(int64_t index) override;
+  void reset();
+
+ private:
+  std::map<std::string, int64_t, std::less<>> indices_;
+  std::deque<std::unique_ptr<State>> states_;
+};
+
+// What all the graphs of one runner share.
+struct Context {
+  const Module* module = nullptr;
+  std::unique_ptr<Backend> backend;
+  bool preserve_tensors = false;
+  Workspace workspace;
+  ResourceTable resources;
+  BumpHeap heap;
+};
+
+}  // namespace rp

@@ -1,0 +1,50 @@
+#include "runtime/executor.h"
+
+#include <algorithm>
+
+namespace rp {
+
+Executor::Executor(Context& context, size_t graph, bool is_entry)
+    : graph_(context.module->graphs[graph]),
+      schedule_(
+          make_schedule(graph_, {.is_entry = is_entry, .preserve_tensors = is_entry && context.preserve_tensors})),
+      slots_(graph_.values.size()),
+      inputs_(slots_of(graph_.inputs)),
+      outputs_(slots_of(graph_.outputs)) {
+  for (const StageSpec& spec : schedule_.stages) {
+    Stage::Setup setup{context, graph_, schedule_, spec, slots_of(spec.inputs), slots_of(spec.outputs)};
+    stages_.push_back(spec.is_host ? make_host_stage(std::move(setup)) : make_planned_stage(std::move(setup)));
+  }
+}
+
+std::vector<Slot*> Executor::slots_of(const std::vector<ValueId>& ids) {
+  std::vector<Slot*> slots;
+  for (const ValueId id : ids) {
+    if (id != kNoValue && find_slot(id) == nullptr) {
+      auto slot = std::make_unique<Slot>();
+      slot->borrow(graph_.value(id));  // A constant's data, or else the declared type and shape.
+      slots_[static_cast<size_t>(id)] = std::move(slot);
+    }
+    slots.push_back(id == kNoValue ? nullptr : find_slot(id));
+  }
+  return slots;
+}
+
+Status Executor::prepare() {
+  std::vector<bool> awaits_run(graph_.values.size());
+  const auto awaits = [&](ValueId id) { return id != kNoValue && awaits_run[static_cast<size_t>(id)]; };
+  for (size_t index = 0; index < stages_.size(); ++index) {
+    const StageSpec& spec = schedule_.stages[index];
+    bool done = false;
+    if (std::none_of(spec.inputs.begin(), spec.inputs.end(), awaits)) RP_TRY(stages_[index]->prepare(done));
+    for (const ValueId id : spec.outputs) awaits_run[static_cast<size_t>(id)] = !done;
+  }
+  return {};
+}
+
+Status Executor::run() {
+  for (const std::unique_ptr<Stage>& stage : stages_) RP_TRY(stage->run());
+  return {};
+}
+
+}  // namespace rp

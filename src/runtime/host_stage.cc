@@ -1,0 +1,57 @@
+#include "graph/op.h"
+#include "runtime/executor.h"
+#include "runtime/stage.h"
+
+namespace rp {
+namespace {
+
+class HostStage final : public Stage, private HostCall {
+ public:
+  explicit HostStage(Setup setup)
+      : context_(setup.context),
+        graph_(setup.graph),
+        node_(setup.graph.nodes[setup.spec.first_node]),
+        op_(static_cast<const HostOp&>(*node_.op)),
+        callees_(op_.callees().size()) {
+    for (size_t i = 0; i < setup.inputs.size(); ++i) {
+      inputs_.push_back(setup.inputs[i]);
+      expiring_.push_back(setup.spec.ports.expiring_inputs[i] ? setup.inputs[i] : nullptr);
+    }
+    outputs_ = std::move(setup.outputs);
+  }
+
+  Status prepare(bool& done) override {
+    done = false;
+    return {};
+  }
+
+  Status run() override {
+    Status status = op_.run(*this);
+    return status.ok() ? Status() : std::move(status).within(graph_.describe_source(node_.source));
+  }
+
+ private:
+  TensorType output_type(size_t index, const TensorType& fallback) const override {
+    const TensorType& declared = graph_.value(node_.outputs[index]).type;
+    return declared.known() ? declared : fallback;
+  }
+  Resources& resources() override { return context_.resources; }
+  BumpHeap& heap() override { return context_.heap; }
+  Callee& callee(size_t position) override {
+    std::unique_ptr<Executor>& callee = callees_[position];
+    if (!callee) callee = std::make_unique<Executor>(context_, static_cast<size_t>(op_.callees()[position]), false);
+    return *callee;
+  }
+
+  Context& context_;
+  const Graph& graph_;
+  const Node& node_;
+  const HostOp& op_;
+  std::vector<std::unique_ptr<Executor>> callees_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> make_host_stage(Stage::Setup setup) { return std::make_unique<HostStage>(std::move(setup)); }
+
+}  // namespace rp

@@ -1,0 +1,66 @@
+#include "runtime/plan.h"
+
+#include <algorithm>
+
+namespace rp {
+
+Status Plan::compile(const Graph& graph, const Backend& backend, const Ports& ports) {
+  graph_ = &graph;
+  RP_TRY(backend.optimize(program_));
+  for (const Instruction& instruction : program_.instructions) {
+    if (Status status = backend.create_kernel(instruction, kernels_.emplace_back()); !status.ok()) {
+      return std::move(status).within(graph.describe_source(instruction.source));
+    }
+    scratch_bytes_ = std::max(scratch_bytes_, kernels_.back()->scratch_bytes());
+  }
+  layout_ = lay_out_memory(program_, ports);
+  add_bindings();
+  return {};
+}
+
+void Plan::add_bindings() {
+  using Space = MemoryLayout::Space;
+  for (Operand& operand : program_.operands) {
+    const MemoryLayout::Home& home = layout_.homes[static_cast<size_t>(operand.root()->id)];
+    if (home.space == Space::kNone) continue;
+    auto& list = home.space == Space::kArena   ? arena_bindings_
+                 : home.space == Space::kInput ? input_bindings_
+                                               : output_bindings_;
+    list.push_back({&operand, home.place, operand.offset});
+  }
+}
+
+Status Plan::allocate(std::span<Slot* const> outputs, Workspace& workspace) const {
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    RP_TRY(outputs[i]->allocate(program_.outputs[i]->type, program_.outputs[i]->shape));
+  }
+  return workspace.arena.reserve(layout_.arena_bytes + scratch_bytes_);
+}
+
+Status Plan::bind(std::span<Slot* const> inputs, std::span<Slot* const> outputs, Workspace& workspace) {
+  for (const MemoryLayout::Overwrite& overwrite : layout_.overwrites) {
+    Slot& input = *inputs[overwrite.input];
+    RP_TRY(overwrite.output < 0 ? input.own() : outputs[static_cast<size_t>(overwrite.output)]->take(input));
+  }
+  RP_TRY(allocate(outputs, workspace));
+  for (const Binding& b : input_bindings_) b.operand->data = inputs[b.place]->as<std::byte>() + b.offset;
+  for (const Binding& b : output_bindings_) b.operand->data = outputs[b.place]->as<std::byte>() + b.offset;
+  if (bound_arena_ != workspace.arena.data()) {
+    bound_arena_ = workspace.arena.data();
+    for (const Binding& b : arena_bindings_) b.operand->data = workspace.arena.data() + b.place + b.offset;
+  }
+  return {};
+}
+
+Status Plan::run(std::span<Slot* const> inputs, std::span<Slot* const> outputs, Workspace& workspace) {
+  RP_TRY(bind(inputs, outputs, workspace));
+  std::byte* scratch = workspace.arena.data() + layout_.arena_bytes;
+  for (size_t step = 0; step < kernels_.size(); ++step) {
+    if (Status status = kernels_[step]->run(workspace.pool, scratch); !status.ok()) [[unlikely]] {
+      return std::move(status).within(graph_->describe_source(program_.instructions[step].source));
+    }
+  }
+  return {};
+}
+
+}  // namespace rp

@@ -1,0 +1,116 @@
+#include <algorithm>
+#include <cstring>
+#include <unordered_map>
+
+#include "graph/lowering.h"
+#include "primitives/copy.h"
+#include "runtime/stage.h"
+
+namespace rp {
+namespace {
+
+// Enough for an app that turns between several input sizes. A plan is small: packed weights and the arena are shared.
+constexpr size_t kKeptPlans = 16;
+
+// An output is written straight into its slot, so it must be the only claim to a whole computed operand.
+void add_output(Program& program, Operand* result, std::vector<bool>& claimed) {
+  Operand* root = result->root();
+  claimed.resize(program.operands.size());
+  if (root->role != Operand::Role::kComputed || root->bytes() != result->bytes() ||
+      claimed[static_cast<size_t>(root->id)]) {
+    result = duplicate(program, result);
+  } else {
+    claimed[static_cast<size_t>(root->id)] = true;
+  }
+  program.outputs.push_back(result);
+}
+
+class PlannedStage final : public Stage {
+ public:
+  explicit PlannedStage(Setup setup) : setup_(std::move(setup)) {}
+
+  Status prepare(bool& done) override {
+    const std::vector<bool>& keyed = setup_.spec.keyed_by_value;
+    done = std::find(keyed.begin(), keyed.end(), true) == keyed.end();
+    if (!done) return {};
+    RP_TRY(select_plan());
+    return plans_[0]->plan.allocate(setup_.outputs, setup_.context.workspace);
+  }
+
+  Status run() override {
+    RP_TRY(select_plan());
+    return plans_[0]->plan.run(setup_.inputs, setup_.outputs, setup_.context.workspace);
+  }
+
+ private:
+  struct Entry {
+    Plan plan;
+    std::vector<const Tensor*> key;  // For each input, what the plan was made for; a constant if keyed by value.
+  };
+
+  bool fits(const Entry& entry) const {
+    for (size_t i = 0; i < entry.key.size(); ++i) {
+      const Tensor& planned = *entry.key[i];
+      const Slot& present = *setup_.inputs[i];
+      if (planned.shape != present.shape || planned.type != present.type) return false;
+      if (setup_.spec.keyed_by_value[i] && std::memcmp(planned.data, present.data, present.bytes()) != 0) return false;
+    }
+    return true;
+  }
+
+  // Brings the plan for the present inputs to the front.
+  Status select_plan() {
+    auto found = std::find_if(plans_.begin(), plans_.end(), [&](const auto& entry) { return fits(*entry); });
+    if (found == plans_.end()) [[unlikely]] {
+      auto entry = std::make_unique<Entry>();
+      RP_TRY(lower(*entry));
+      RP_TRY(entry->plan.compile(setup_.graph, *setup_.context.backend, setup_.spec.ports));
+      if (plans_.size() == kKeptPlans) plans_.pop_back();
+      found = plans_.insert(plans_.end(), std::move(entry));
+    }
+    std::rotate(plans_.begin(), found, found + 1);
+    return {};
+  }
+
+  Status lower(Entry& entry) const {
+    const StageSpec& spec = setup_.spec;
+    Program& program = entry.plan.program();
+    Lowering lowering(program, setup_.graph);
+    std::unordered_map<ValueId, Operand*> operands;
+    for (size_t i = 0; i < spec.inputs.size(); ++i) {
+      const Slot& slot = *setup_.inputs[i];
+      Operand* operand = lowering.input(slot.type, slot.shape);
+      if (spec.keyed_by_value[i]) operand = lowering.constant(slot.type, slot.shape, slot.data);
+      entry.key.push_back(operands[spec.inputs[i]] = operand);
+    }
+    RP_TRY(lowering.take_status());
+
+    for (size_t index = spec.first_node; index < spec.end_node; ++index) {
+      const Node& node = setup_.graph.nodes[index];
+      std::vector<Operand*> inputs;
+      for (const ValueId id : node.inputs) {
+        Operand*& operand = operands[id];
+        if (operand == nullptr && id != kNoValue) operand = lowering.model_constant(setup_.graph.value(id));
+        inputs.push_back(operand);
+      }
+      lowering.set_fold_limit(setup_.schedule.must_fold[index] ? SIZE_MAX : Builder::kDefaultFoldLimit);
+      RP_TRY(lowering.lower(node, std::move(inputs)));
+      for (size_t i = 0; i < node.outputs.size(); ++i) operands[node.outputs[i]] = lowering.outputs()[i];
+    }
+
+    std::vector<bool> claimed;
+    for (const ValueId id : spec.outputs) add_output(program, operands[id], claimed);
+    return {};
+  }
+
+  Setup setup_;
+  std::vector<std::unique_ptr<Entry>> plans_;  // The most recently used first.
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> make_planned_stage(Stage::Setup setup) {
+  return std::make_unique<PlannedStage>(std::move(setup));
+}
+
+}  // namespace rp

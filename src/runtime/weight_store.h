@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "base/function_ref.h"
+#include "base/mapped_file.h"
+#include "graph/program.h"
+
+namespace rp {
+
+// A model's weights in the layouts that kernels want. Entries are immutable, and shared by all plans and runners.
+class WeightStore {
+ public:
+  // Everything that the packed bytes depend on, apart from the source's bytes.
+  using Layout = std::array<int64_t, 12>;
+  using Packed = std::shared_ptr<const std::byte>;
+
+  // Packed parts of `file` are let go from memory.
+  explicit WeightStore(const MappedFile* file = nullptr) : file_(file) {}
+
+  // Calls `pack` on `bytes` zeroed bytes, unless this was packed before. Only a model's constants are kept.
+  Status get(const Operand& source, const Layout& layout, size_t bytes, FunctionRef<void(std::byte*)> pack,
+             Packed& packed);
+
+ private:
+  const MappedFile* file_;
+  std::mutex mutex_;
+  std::map<std::pair<const void*, Layout>, Packed> entries_;
+};
+
+}  // namespace rp
