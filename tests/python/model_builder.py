@@ -28,7 +28,7 @@ def fill(table, **fields):
 
 def tensor_type(dtype):
     """`dtype` is NumPy's, or the schema's name for a type that NumPy lacks, such as "INT4"."""
-    if isinstance(dtype, str) and dtype.isupper():
+    if isinstance(dtype, str) and hasattr(schema.TensorType, dtype):
         return getattr(schema.TensorType, dtype)
     dtype = np.dtype(dtype)
     return schema.TensorType.STRING if dtype.kind in "SUO" else getattr(schema.TensorType, dtype.name.upper())

@@ -76,6 +76,9 @@ class Runner:
     def named_outputs(self) -> dict[str, Tensor]:
         return {text(lib.redpoll_runner_output_name(self.handle, i)): tensor for i, tensor in enumerate(self.outputs)}
 
+    def tensor_addresses(self) -> set[int | None]:
+        return {tensor.handle.value for tensor in self.inputs + self.outputs}
+
     def tensor(self, graph: int, index: int) -> Tensor:
         return Tensor(new_handle(lib.redpoll_runner_tensor, self.handle, graph, index))
 

@@ -8,8 +8,8 @@ from ctypes import POINTER, c_char_p, c_float, c_int, c_int32, c_int64, c_size_t
 from pathlib import Path
 from typing import Any
 
-OUT_OF_MEMORY = 7
 UNRESOLVED_OPS = 5
+OUT_OF_MEMORY = 7
 
 
 class String(ctypes.Structure):

@@ -116,6 +116,11 @@ class Tensor:
         return elements.reshape(self.shape)
 
     def read(self) -> Array:
+        """A copy. As in LiteRT, a tensor of rank 0 gives a scalar."""
+        array = self._copy()
+        return array if array.ndim else array[()]
+
+    def _copy(self) -> Array:
         if self.viewable:
             return self.view().copy()
         if self.type_name in _OPAQUE:

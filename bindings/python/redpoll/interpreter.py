@@ -7,16 +7,16 @@ import operator
 import os
 import weakref
 from collections.abc import Callable, Sequence
-from typing import Any, SupportsIndex
+from typing import SupportsIndex
 
 import numpy as np
-from numpy import ndarray
 from numpy.typing import ArrayLike
 
 from redpoll._details import OperatorDetails, TensorDetails, describe
 from redpoll._handles import Model, Options, Runner
 from redpoll._library import UNRESOLVED_OPS, check, layout_version, lib, run
 from redpoll._tensor import Array, Tensor
+from redpoll._views import Views
 
 __all__ = ["Interpreter", "OpResolverType", "SignatureRunner"]
 
@@ -86,14 +86,17 @@ class Interpreter:
         self._runner = Runner.create(self._model, options)
         self._argument = self._runner.argument
         self._inputs = {tensor.index: tensor for tensor in self._runner.inputs}
+        self._outputs = {tensor.index: tensor for tensor in self._runner.outputs}
+        self._views = Views(self._runner, self._inputs, self._outputs)  # Empty until allocation.
         self._signatures: dict[str, Runner] = {}
         self._allocated = False
         # Whatever forbids moving tensors: a weak reference for each live view, and _RUNNING during a run.
         self._holds: list[object] = []
-        # Views of inputs and outputs by tensor index, good while the runner's layout version is `_layout`.
-        self._layout = -1
-        self._input_views: dict[SupportsIndex, tuple[Array, np.dtype[Any], tuple[int, ...]]] = {}
-        self._output_views: dict[SupportsIndex, Array] = {}
+        self._compress_zero_points = experimental_compress_quantization_zero_points
+
+    @property
+    def experimental_compress_quantization_zero_points(self) -> bool:
+        return self._compress_zero_points
 
     def allocate_tensors(self) -> None:
         """Plans for the present input shapes. After a resize, this also clears the state of recurrent operators."""
@@ -102,7 +105,7 @@ class Interpreter:
             self._runner.prepare()
             self._runner.reset_state()
             self._allocated = True
-            self._renew_views()
+            self._views.renew()
 
     def resize_tensor_input(self, input_index: SupportsIndex, tensor_size: ArrayLike, strict: bool = False) -> None:
         """Gives the input with this tensor index a new shape. `strict` allows only open dimensions to change."""
@@ -120,24 +123,24 @@ class Interpreter:
         if shape != tensor.shape:
             tensor.resize(shape)
             self._allocated = False
-            self._renew_views()
+            self._views.drop()
 
     # The next three methods are the whole cost of running a tiny model, so their usual paths call no helper.
 
     def set_tensor(self, tensor_index: SupportsIndex, value: ArrayLike) -> None:
         """Copies `value` into an input. Its type and shape must be the tensor's."""
         try:
-            view, dtype, shape = self._input_views[tensor_index]
-        except (KeyError, TypeError):
-            pass
-        else:
-            if type(value) is ndarray and value.dtype is dtype and value.shape == shape:
+            view, dtype, shape = self._views.inputs[tensor_index]
+            if value.dtype is dtype and value.shape == shape:  # type: ignore[union-attr]
                 view[...] = value
                 return
+        except (KeyError, TypeError, AttributeError):
+            pass
         tensor = self._input(tensor_index)
         self._check_allocated(ValueError)
+        self._check_idle()
         tensor.write(value)
-        self._renew_views()
+        self._views.renew()
 
     def invoke(self) -> None:
         """Runs the model on the inputs that were set."""
@@ -150,22 +153,22 @@ class Interpreter:
             status = run(self._argument)
         finally:  # KeyboardInterrupt arrives here, just after the run.
             holds.remove(_RUNNING)
-            if layout_version(self._argument) != self._layout:
-                self._renew_views()
+            if layout_version(self._argument) != self._views.layout:
+                self._views.renew()
         if status:
             check(status, RuntimeError)
 
     def get_tensor(self, tensor_index: SupportsIndex, subgraph_index: int = 0) -> Array:
-        """A copy of a tensor's value. Strings come as an array of `bytes` objects."""
+        """A copy of a tensor's value. Strings come as `bytes` objects, and rank 0 as a scalar."""
         if not subgraph_index:
             try:
-                return self._output_views[tensor_index].copy()
+                return self._views.readers[tensor_index]()
             except (KeyError, TypeError):
                 pass
         return self._tensor(tensor_index, subgraph_index).read()
 
     def tensor(self, tensor_index: SupportsIndex) -> Callable[[], Array]:
-        """A function that returns a view of a tensor's memory, writable for an input.
+        """A function that returns a view of a tensor's memory, writable for an input or an output.
 
         Keep the function, not the view: the interpreter refuses to allocate, resize or run while a view is alive.
         """
@@ -173,7 +176,7 @@ class Interpreter:
         def view() -> Array:
             loan = _Loan(self._runner)
             tensor = self._tensor(tensor_index)
-            array = tensor.view(writable=tensor.index in self._inputs, owner=loan)
+            array = tensor.view(writable=tensor.index in self._inputs or tensor.index in self._outputs, owner=loan)
             self._holds.append(weakref.ref(loan, self._holds.remove))
             return array
 
@@ -181,8 +184,7 @@ class Interpreter:
 
     def reset_all_variables(self) -> None:
         """Clears the state of recurrent operators."""
-        if _RUNNING in self._holds:
-            self._check_unheld()
+        self._check_idle()
         self._runner.reset_state()
 
     def get_input_details(self) -> list[TensorDetails]:
@@ -225,17 +227,6 @@ class Interpreter:
             for index, (name, inputs, outputs) in enumerate(self._model.operators(0))
         ]
 
-    def _renew_views(self) -> None:
-        layout = layout_version(self._argument) if self._allocated else -1
-        if layout == self._layout:
-            return
-        self._input_views, self._output_views = {}, {}
-        if self._allocated:
-            views = {tensor.index: tensor.view(writable=True) for tensor in self._runner.inputs if tensor.has_view()}
-            self._input_views = {index: (view, view.dtype, view.shape) for index, view in views.items()}
-            self._output_views = {tensor.index: tensor.view() for tensor in self._runner.outputs if tensor.has_view()}
-        self._layout = layout
-
     def _signature(self, key: str) -> Runner:
         if key not in self._signatures:
             keys = self._model.signature_keys()
@@ -267,9 +258,12 @@ class Interpreter:
         if not self._allocated:
             raise error("tensors are not allocated; call allocate_tensors() after loading and after each resize")
 
-    def _check_unheld(self) -> None:
+    def _check_idle(self) -> None:
         if _RUNNING in self._holds:
             raise RuntimeError("the interpreter is running in another thread; give each thread its own")
+
+    def _check_unheld(self) -> None:
+        self._check_idle()
         if self._holds:
             raise RuntimeError(
                 "there is at least 1 reference to internal data in the interpreter, a NumPy view from tensor(); "
@@ -285,29 +279,42 @@ class SignatureRunner:
         self._runner = interpreter._signature(signature_key)
         self._inputs = self._runner.named_inputs()
         self._outputs = self._runner.named_outputs()
+        self._views = Views(self._runner, self._inputs, self._outputs)
+        # A signature of the main graph has the interpreter's own tensors.
+        self._is_main = not self._runner.tensor_addresses().isdisjoint(interpreter._runner.tensor_addresses())
 
     def __call__(self, /, **inputs: ArrayLike) -> dict[str, Array]:
         if inputs.keys() != self._inputs.keys():
             raise ValueError(f"the signature takes the inputs {list(self._inputs)} but got {list(inputs)}")
-        interpreter = self._interpreter
-        interpreter._check_unheld()
+        interpreter, views = self._interpreter, self._views
+        if interpreter._holds:
+            interpreter._check_unheld()
         interpreter._holds.append(_RUNNING)
         try:
-            resized = False
-            for name, tensor in self._inputs.items():
-                array = np.asarray(inputs[name])
-                if array.shape != tensor.shape:
-                    tensor.resize(array.shape)
-                    resized = True
-                tensor.write(array)
-            if resized:
-                self._runner.prepare()
-                self._runner.reset_state()
+            self._feed(inputs)
             check(run(self._runner.argument), RuntimeError)
-            return {name: tensor.read() for name, tensor in self._outputs.items()}
+            if self._is_main:
+                interpreter._allocated = True
+            views.renew()
+            return {name: read() for name, read in views.readers.items()}
         finally:
             interpreter._holds.remove(_RUNNING)
-            interpreter._renew_views()
+            if interpreter._allocated:
+                interpreter._views.renew()
+
+    def _feed(self, inputs: dict[str, ArrayLike]) -> None:
+        self._views.renew()
+        for name, value in inputs.items():
+            array = np.asarray(value)
+            view, dtype, shape = self._views.inputs.get(name, (array, None, None))
+            if array.dtype is dtype and array.shape == shape:
+                view[...] = array
+                continue
+            tensor = self._inputs[name]
+            if array.shape != tensor.shape:
+                tensor.resize(array.shape)
+                self._runner.reset_state()
+            tensor.write(array)
 
     def get_input_details(self) -> dict[str, TensorDetails]:
         return {name: describe(tensor) for name, tensor in self._inputs.items()}
