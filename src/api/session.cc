@@ -64,7 +64,7 @@ Status Entry::prepare() {
 Status Entry::run() {
   RP_TRY(ready_inputs());
   const FlushSubnormals flush;
-  context_.heap.clear();
+  context_.start_run();
   Status status = executor_->run();
   for (redpoll_tensor* output : outputs_) {
     Slot& slot = *output->slot;

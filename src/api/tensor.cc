@@ -16,9 +16,7 @@ rp::Status redpoll_tensor::ensure_data() {
 rp::Status redpoll_tensor::keep_text() {
   if (present().type.data != rp::DataType::kString || slot == nullptr || slot->data == nullptr) return {};
   spare_text.clear();  // Not `text`, which the strings may be in.
-  for (rp::Text& element : std::span(slot->as<rp::Text>(), static_cast<size_t>(slot->elements()))) {
-    RP_TRY(spare_text.copy_text(element.view(), element));
-  }
+  RP_TRY(spare_text.keep_text(slot->span<rp::Text>()));
   std::swap(text, spare_text);
   return {};
 }

@@ -31,4 +31,9 @@ Status BumpHeap::copy_text(std::string_view text, Text& copy) {
   return {};
 }
 
+Status BumpHeap::keep_text(std::span<Text> strings) {
+  for (Text& text : strings) RP_TRY(copy_text(text.view(), text));
+  return {};
+}
+
 }  // namespace rp

@@ -54,6 +54,10 @@ struct Tensor {
   T* as() const {
     return static_cast<T*>(data);
   }
+  template <class T>
+  std::span<T> span() const {
+    return {as<T>(), static_cast<size_t>(elements())};
+  }
 };
 
 // As in "float32[1, 10]".

@@ -1,6 +1,7 @@
 #include "graph/lowering.h"
 
 #include "base/elements.h"
+#include "graph/input_checks.h"
 
 namespace rp {
 
@@ -32,28 +33,14 @@ TensorType Lowering::output_type(size_t index, const TensorType& fallback) const
 }
 
 Status Lowering::expect_rank(size_t input, int least, int most) const {
-  const Shape& shape = in(input)->shape;
-  if (shape.rank() >= least && shape.rank() <= most) return {};
-  const std::string wanted = least == most ? format("{}", least) : format("{} to {}", least, most);
-  return invalid_data("input {} has shape {}, but must have {} dimensions; check the shapes of the model's inputs",
-                      input, shape, wanted);
+  return check_rank(*in(input), input, least, most);
 }
 
-Status Lowering::expect_type(size_t input, DataType type) const {
-  if (in(input)->type.data == type) return {};
-  return invalid_model("input {} is {}, but must be {}; export the model again", input, in(input)->type.data, type);
-}
+Status Lowering::expect_type(size_t input, DataType type) const { return check_type(*in(input), input, type); }
 
 Status Lowering::expect_values(size_t input, bool integers, bool single) const {
   const Operand* operand = in(input);
-  if (operand == nullptr) return invalid_model("input {} is missing; export the model again", input);
-  if (!(integers ? is_integer(operand->type.data) : is_real(operand->type.data)) ||
-      (single && operand->elements() != 1)) {
-    return invalid_data("input {} is {}, but must hold {}", input, *operand,
-                        !single    ? "integers"
-                        : integers ? "one integer"
-                                   : "one number");
-  }
+  RP_TRY(check_numbers(operand, input, integers, single));
   if (!operand->constant() && operand->elements() != 0) {
     return unsupported("the values of input {} are not known when the model is planned; make it a constant", input);
   }
@@ -81,11 +68,7 @@ Status Lowering::read_integers(size_t input, std::vector<int64_t>& values) const
 
 Status Lowering::read_integers(size_t input, Shape& values) const {
   RP_TRY(expect_values(input, true, false));
-  const int64_t count = in(input)->elements();
-  if (count > kMaxRank) return unsupported("input {} names {} dimensions; the limit is {}", input, count, kMaxRank);
-  values = {};
-  for (int64_t i = 0; i < count; ++i) values.push_back(integer_at(*in(input), i));
-  return {};
+  return read_dimensions(*in(input), input, values);
 }
 
 }  // namespace rp

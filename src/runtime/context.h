@@ -29,6 +29,13 @@ struct Context {
   Workspace workspace;
   ResourceTable resources;
   BumpHeap heap;
+  RunObjects objects;
+  BumpHeap scratch;
+
+  void start_run() {
+    heap.clear();
+    objects.clear();
+  }
 };
 
 }  // namespace rp

@@ -18,6 +18,7 @@ class HostStage final : public Stage, private HostCall {
       expiring_.push_back(setup.spec.ports.expiring_inputs[i] ? setup.inputs[i] : nullptr);
     }
     outputs_ = std::move(setup.outputs);
+    wanted_ = setup.spec.wanted_outputs;
   }
 
   Status prepare(bool& done) override {
@@ -26,6 +27,7 @@ class HostStage final : public Stage, private HostCall {
   }
 
   Status run() override {
+    context_.scratch.clear();
     Status status = op_.run(*this);
     return status.ok() ? Status() : std::move(status).within(graph_.describe_source(node_.source));
   }
@@ -37,6 +39,8 @@ class HostStage final : public Stage, private HostCall {
   }
   Resources& resources() override { return context_.resources; }
   BumpHeap& heap() override { return context_.heap; }
+  RunObjects& objects() override { return context_.objects; }
+  BumpHeap& scratch() override { return context_.scratch; }
   Callee& callee(size_t position) override {
     std::unique_ptr<Executor>& callee = callees_[position];
     if (!callee) callee = std::make_unique<Executor>(context_, static_cast<size_t>(op_.callees()[position]), false);

@@ -38,6 +38,7 @@ Status Plan::allocate(std::span<Slot* const> outputs, Workspace& workspace) cons
 }
 
 Status Plan::bind(std::span<Slot* const> inputs, std::span<Slot* const> outputs, Workspace& workspace) {
+  for (Slot* output : outputs) output->protect();  // A failed run may have left it with a variable's memory.
   for (const MemoryLayout::Overwrite& overwrite : layout_.overwrites) {
     Slot& input = *inputs[overwrite.input];
     RP_TRY(overwrite.output < 0 ? input.own() : outputs[static_cast<size_t>(overwrite.output)]->take(input));

@@ -86,8 +86,11 @@ class Scheduler {
                            (!stage.is_host || std::count(stage.inputs.begin(), stage.inputs.end(), id) == 1);
       stage.ports.expiring_inputs.push_back(expires);
     }
-    for (const ValueId id : stage.outputs)
+    for (const ValueId id : stage.outputs) {
       stage.ports.movable_outputs.push_back(!options_.is_entry || !facts(id).is_output);
+      stage.wanted_outputs.push_back(options_.preserve_tensors || facts(id).is_output ||
+                                     facts(id).last_read_in != kNever);
+    }
   }
 
   void find_borders(StageSpec& stage, size_t index) {

@@ -19,6 +19,8 @@ struct StageSpec {
   std::vector<ValueId> outputs;
   // The inputs whose values a plan depends on, not only their shapes.
   std::vector<bool> keyed_by_value;
+  // The outputs that anything reads. A planned stage has no others.
+  std::vector<bool> wanted_outputs;
   Ports ports;
 };
 
