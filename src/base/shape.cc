@@ -47,6 +47,14 @@ Shape Shape::with(int axis, int64_t dim) const {
   return changed;
 }
 
+Shape Shape::without(uint32_t axes) const {
+  Shape rest;
+  for (int axis = 0; axis < rank_; ++axis) {
+    if ((axes >> axis & 1U) == 0) rest.push_back(dims_[axis]);
+  }
+  return rest;
+}
+
 Shape Shape::extended(int rank) const {
   Shape longer = filled(rank - rank_, 1);
   longer.append(*this);

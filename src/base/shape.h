@@ -46,6 +46,8 @@ class Shape {
 
   Shape slice(int begin, int end) const;
   Shape with(int axis, int64_t dim) const;
+  // Drops axis i where bit i is set.
+  Shape without(uint32_t axes) const;
   // With leading ones, up to `rank`.
   Shape extended(int rank) const;
   // Of a dense row-major tensor, in elements.

@@ -32,6 +32,11 @@ TensorType Lowering::output_type(size_t index, const TensorType& fallback) const
   return declared.known() ? declared : fallback;
 }
 
+Operand* Lowering::as_output(Operand* x) {
+  const TensorType declared = output_type(0, x->type);
+  return declared.data == x->type.data ? reinterpret(x, declared) : x;
+}
+
 Status Lowering::expect_rank(size_t input, int least, int most) const {
   return check_rank(*in(input), input, least, most);
 }
@@ -69,6 +74,36 @@ Status Lowering::read_integers(size_t input, std::vector<int64_t>& values) const
 Status Lowering::read_integers(size_t input, Shape& values) const {
   RP_TRY(expect_values(input, true, false));
   return read_dimensions(*in(input), input, values);
+}
+
+Status Lowering::read_pairs(size_t input, int count, Shape& firsts, Shape& seconds) const {
+  RP_TRY(expect_values(input, true, false));
+  if (in(input)->elements() != 2 * count) {
+    return invalid_data("input {} has shape {}, but must have shape [{}, 2]", input, in(input)->shape, count);
+  }
+  firsts = seconds = {};
+  for (int i = 0; i < count; ++i) {
+    firsts.push_back(integer_at(*in(input), 2 * i));
+    seconds.push_back(integer_at(*in(input), 2 * i + 1));
+  }
+  return {};
+}
+
+Status Lowering::read_axis(size_t input, int rank, int& axis) const {
+  int64_t named = 0;
+  RP_TRY(read_integer(input, named));
+  return resolve_axis(named, rank, axis);
+}
+
+Status Lowering::read_axes(size_t input, int rank, uint32_t& axes) const {
+  RP_TRY(expect_values(input, true, false));
+  axes = 0;
+  for (int64_t i = 0; i < in(input)->elements(); ++i) {
+    int axis = 0;
+    RP_TRY(resolve_axis(integer_at(*in(input), i), rank, axis));
+    axes |= 1U << axis;
+  }
+  return {};
 }
 
 }  // namespace rp

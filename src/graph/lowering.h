@@ -27,6 +27,8 @@ class Lowering : public Builder {
   // A result of the declared data type is reinterpreted with the declared quantisation, so that an operator which only
   // moves elements need not care about it.
   void set_output(size_t index, Operand* result) { outputs_[index] = result; }
+  // The stored values of `x` in the declared quantisation of output 0, for an operator that picks among them.
+  Operand* as_output(Operand* x);
   // The end of most lowerings: `return b.finish(result);`.
   Status finish(Operand* result) {
     set_output(0, result);
@@ -43,6 +45,11 @@ class Lowering : public Builder {
   Status read_integers(size_t input, std::vector<int64_t>& values) const;
   // At most kMaxRank of them, of either sign.
   Status read_integers(size_t input, Shape& values) const;
+  // A tensor [count, 2], such as the padding before and after each axis.
+  Status read_pairs(size_t input, int count, Shape& firsts, Shape& seconds) const;
+  // Axes may count from the end. In `axes`, bit i stands for axis i.
+  Status read_axis(size_t input, int rank, int& axis) const;
+  Status read_axes(size_t input, int rank, uint32_t& axes) const;
 
  private:
   Status expect_values(size_t input, bool integers, bool single) const;

@@ -24,6 +24,8 @@ struct OpTraits {
   // Bit i is set where lowering reads the values of input i, as it does an axis or a shape. Such an input is always a
   // constant by then: where it depends on data, the node is planned again for each new value.
   uint32_t reads_values = 0;
+  // Bit i is set where input i may be a float16 constant in place of the same numbers in float32.
+  uint8_t takes_float16 = 0;
   // Lowering makes constants of the inputs' shapes, and never reads their data.
   bool reads_shapes_only = false;
   // A host operator that must run even if nothing uses its outputs.

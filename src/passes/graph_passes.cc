@@ -8,6 +8,7 @@ void optimize(Module& module) {
   for (const Signature& signature : module.signatures) is_entry[signature.graph] = true;
   for (size_t index = 0; index < module.graphs.size(); ++index) {
     Graph& graph = module.graphs[index];
+    keep_float16_weights(graph);
     remove_dead_nodes(graph);
     fold_constants(graph);
     remove_dead_nodes(graph);

@@ -8,6 +8,9 @@ namespace rp {
 // All of the below, in order, on a validated module.
 void optimize(Module& module);
 
+// Hands float16 constants straight to the operators that take them, so that their float32 copies are never made.
+void keep_float16_weights(Graph& graph);
+
 // Computes the nodes whose inputs are all constants. One that fails, or whose result is far larger than its inputs,
 // is left for the run.
 void fold_constants(Graph& graph);

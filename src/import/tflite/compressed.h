@@ -1,0 +1,20 @@
+// Constants that the file stores in forms which no primitive takes. They are expanded once, at load.
+#pragma once
+
+#include "graph/graph.h"
+#include "import/tflite/flatbuffer.h"
+
+namespace rp::tflite {
+
+inline bool is_packed(DataType type) { return element_bits(type) < 8; }
+
+// Fills `value`, whose shape is the dense one, from the `stored` elements.
+Status densify(const Table& sparsity, Bytes stored, Value& value);
+
+// Whether the constant has elements narrower than a byte, or scales that other tensors hold.
+bool needs_expanding(const Value& value, const Table& quantization);
+
+// Narrow elements become int8 with the same scales. Those with a scale for each block become float32.
+Status expand(const Graph& graph, const Value& value, const Table& quantization, Value& expanded);
+
+}  // namespace rp::tflite

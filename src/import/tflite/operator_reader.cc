@@ -1,0 +1,78 @@
+#include "import/tflite/operator_reader.h"
+
+#include <algorithm>
+
+#include "import/tflite/operator_table.h"
+#include "import/tflite/tensors.h"
+
+namespace rp::tflite {
+
+void OperatorReader::sign_hybrid_weights(size_t index) {
+  const Value* x = input_value(0);
+  const Value* weights = input_value(index);
+  if (x == nullptr || x->type.data != DataType::kFloat32 || weights == nullptr || !weights->constant() ||
+      weights->type.data != DataType::kUint8 || weights->type.channels) {
+    return;
+  }
+  Value mended = *weights;
+  mended.type = {DataType::kInt8, weights->type.scale, 0};
+  mended.file_index = -1;
+  inputs[index] = graph.add_value(std::move(mended));
+}
+
+Table OperatorReader::options(OptionsType type) const {
+  const auto number = static_cast<int>(type);
+  const int field = number < kSecondUnion ? OperatorField::kOptionsType : OperatorField::kSecondOptionsType;
+  return table_.get<uint8_t>(field) == number % kSecondUnion ? table_.table(field + 1) : Table();
+}
+
+Status OperatorReader::custom_options(Bytes& bytes) const {
+  bytes = table_.bytes(OperatorField::kCustomOptions);
+  if (!bytes.empty()) return {};
+  return file.find_range(table_.get<uint64_t>(OperatorField::kLargeOptionsOffset),
+                         table_.get<uint64_t>(OperatorField::kLargeOptionsSize), bytes);
+}
+
+void OperatorReader::add_node(std::shared_ptr<const Op> op, std::vector<ValueId> operands,
+                              std::vector<ValueId> results) {
+  const int source = static_cast<int>(graph.sources.size()) - 1;
+  graph.nodes.push_back({std::move(op), std::move(operands), std::move(results), source});
+}
+
+Status OperatorReader::add_constant(const TensorType& type, const Shape& shape, const void* data, ValueId& id) {
+  RP_TRY(shape.validate());
+  Value value{{type, shape}};
+  RP_TRY(allocate_storage(value));
+  if (data != nullptr) std::memcpy(value.data, data, value.bytes());
+  id = graph.add_value(std::move(value));
+  return {};
+}
+
+Status OperatorReader::report_missing(std::string detail) {
+  using Origin = MissingOperator::Origin;
+  return report_missing({code.name, std::move(detail), code.code == kCustomCode ? Origin::kCustom : Origin::kBuiltin});
+}
+
+Status OperatorReader::report_missing(MissingOperator missing) {
+  // Far more than a real model has, and few enough to search and to print.
+  constexpr size_t kMostListed = 256;
+  const auto same = [&](const MissingOperator& listed) {
+    return listed.name == missing.name && listed.origin == missing.origin;
+  };
+  if (module.missing.size() < kMostListed && std::none_of(module.missing.begin(), module.missing.end(), same)) {
+    module.missing.push_back(std::move(missing));
+  }
+  return {};
+}
+
+Clamp read_activation(const Table& options, int field) {
+  enum { kRelu = 1, kReluN1To1, kRelu6 };
+  switch (options.get<int8_t>(field)) {
+    case kRelu: return {.min = 0};
+    case kReluN1To1: return {-1, 1};
+    case kRelu6: return {0, 6};
+    default: return {};
+  }
+}
+
+}  // namespace rp::tflite

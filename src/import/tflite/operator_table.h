@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "base/status.h"
+
+namespace rp::tflite {
+
+class OperatorReader;
+
+inline constexpr int32_t kCustomCode = 32;
+
+struct OperatorEntry {
+  int32_t code;
+  const char* name;
+  Status (*read)(OperatorReader& r) = nullptr;  // Null for an operator that is known only by name.
+};
+
+// The builtin operators in the order of their codes, then the custom ones.
+std::span<const OperatorEntry> operator_table();
+
+// Null for an unknown one. Only a custom operator is found by its name.
+const OperatorEntry* find_operator(int32_t code, std::string_view name);
+
+}  // namespace rp::tflite

@@ -1,0 +1,135 @@
+#include "import/tflite/readers.h"
+
+#include <algorithm>
+
+#include "ops/convolution.h"
+#include "ops/matmul.h"
+#include "ops/normalization.h"
+#include "ops/pooling.h"
+#include "ops/resize.h"
+
+namespace rp::tflite {
+namespace {
+
+// The options of every two-dimensional window start with the same three fields.
+ops::Sliding read_sliding(const Table& options) {
+  enum { kPadding, kStrideX, kStrideY };
+  ops::Sliding sliding;
+  sliding.same = options.present() && options.get<int8_t>(kPadding) == 0;
+  sliding.window.x.stride = options.get<int32_t>(kStrideX);
+  sliding.window.y.stride = options.get<int32_t>(kStrideY);
+  return sliding;
+}
+
+// The activation is followed by the dilations across and down.
+ops::Convolution read_convolution(const Table& options, int activation_field) {
+  ops::Convolution op;
+  op.sliding = read_sliding(options);
+  op.activation = read_activation(options, activation_field);
+  op.sliding.window.x.dilation = options.get<int32_t>(activation_field + 1, 1);
+  op.sliding.window.y.dilation = options.get<int32_t>(activation_field + 2, 1);
+  return op;
+}
+
+DynamicQuantization read_dynamic(const Table& options, int asymmetric_field) {
+  return options.flag(asymmetric_field) ? DynamicQuantization::kAsymmetric : DynamicQuantization::kSymmetric;
+}
+
+}  // namespace
+
+Status read_conv_2d(OperatorReader& r) {
+  enum { kActivation = 3 };
+  ops::Convolution op = read_convolution(r.options(OptionsType::kConv2D), kActivation);
+  const Value* weights = r.input_value(1);
+  op.dynamic =
+      weights != nullptr && weights->type.channels ? DynamicQuantization::kAsymmetric : DynamicQuantization::kSymmetric;
+  r.sign_hybrid_weights(1);
+  return r.finish(op);
+}
+
+Status read_depthwise_conv_2d(OperatorReader& r) {
+  enum { kActivation = 4 };
+  ops::Convolution op = read_convolution(r.options(OptionsType::kDepthwiseConv2D), kActivation);
+  op.depthwise = true;
+  return r.finish(op);
+}
+
+Status read_transpose_conv(OperatorReader& r) {
+  enum { kActivation = 3 };
+  const Table options = r.options(OptionsType::kTransposeConv);
+  ops::TransposedConvolution op;
+  op.sliding = read_sliding(options);
+  op.activation = read_activation(options, kActivation);
+  return r.finish(std::move(op));
+}
+
+Status read_fully_connected(OperatorReader& r) {
+  enum { kActivation, kWeightsFormat, kKeepDims, kAsymmetric };
+  const Table options = r.options(OptionsType::kFullyConnected);
+  if (options.get<int8_t>(kWeightsFormat) != 0) return r.report_missing("shuffled weights");
+  r.sign_hybrid_weights(1);
+  ops::FullyConnected op;
+  op.activation = read_activation(options, kActivation);
+  op.keep_dims = options.flag(kKeepDims);
+  op.dynamic = read_dynamic(options, kAsymmetric);
+  return r.finish(std::move(op));
+}
+
+Status read_batch_matmul(OperatorReader& r) {
+  enum { kTransposeLeft, kTransposeRight, kAsymmetric };
+  const Table options = r.options(OptionsType::kBatchMatMul);
+  ops::BatchMatMul op;
+  op.transpose_left = options.flag(kTransposeLeft);
+  op.transpose_right = options.flag(kTransposeRight);
+  op.dynamic = read_dynamic(options, kAsymmetric);
+  return r.finish(std::move(op));
+}
+
+Status read_pool(OperatorReader& r, Pool::Mode mode, bool root_mean_square) {
+  enum { kWidth = 3, kHeight, kActivation };
+  const Table options = r.options(OptionsType::kPool2D);
+  ops::Pooling op;
+  op.mode = mode;
+  op.sliding = read_sliding(options);
+  op.activation = read_activation(options, kActivation);
+  op.root_mean_square = root_mean_square;
+  op.sliding.window.x.size = options.get<int32_t>(kWidth);
+  op.sliding.window.y.size = options.get<int32_t>(kHeight);
+  return r.finish(op);
+}
+
+Status read_resize_bilinear(OperatorReader& r) {
+  enum { kAlignCorners = 2, kHalfPixelCenters };
+  const Table options = r.options(OptionsType::kResizeBilinear);
+  ops::ResizeImage op;
+  op.bilinear = true;
+  op.align_corners = options.flag(kAlignCorners);
+  op.half_pixel_centers = options.flag(kHalfPixelCenters);
+  return r.finish(std::move(op));
+}
+
+Status read_resize_nearest(OperatorReader& r) {
+  enum { kAlignCorners, kHalfPixelCenters };
+  const Table options = r.options(OptionsType::kResizeNearestNeighbor);
+  ops::ResizeImage op;
+  op.bilinear = false;
+  op.align_corners = options.flag(kAlignCorners);
+  op.half_pixel_centers = options.flag(kHalfPixelCenters);
+  return r.finish(std::move(op));
+}
+
+Status read_softmax(OperatorReader& r) {
+  enum { kBeta };
+  ops::Softmax op;
+  op.logarithm = false;
+  op.beta = r.options(OptionsType::kSoftmax).get<float>(kBeta);
+  return r.finish(std::move(op));
+}
+
+Status read_log_softmax(OperatorReader& r) {
+  ops::Softmax op;
+  op.logarithm = true;
+  return r.finish(std::move(op));
+}
+
+}  // namespace rp::tflite

@@ -1,0 +1,53 @@
+// The readers of the tensor operators that have options, or whose operands differ from their Op's.
+#pragma once
+
+#include "import/tflite/operator_reader.h"
+#include "ops/complex.h"
+#include "primitives/expression.h"
+#include "primitives/pool.h"
+#include "primitives/reduce.h"
+
+namespace rp::tflite {
+
+// Lets the table give a reader's further arguments: `with<read_pool, Pool::Mode::kMax>`.
+template <auto kReader, auto... kArguments>
+Status with(OperatorReader& r) {
+  return kReader(r, kArguments...);
+}
+
+// read_layers.cc
+Status read_conv_2d(OperatorReader& r);
+Status read_depthwise_conv_2d(OperatorReader& r);
+Status read_transpose_conv(OperatorReader& r);
+Status read_fully_connected(OperatorReader& r);
+Status read_batch_matmul(OperatorReader& r);
+Status read_pool(OperatorReader& r, Pool::Mode mode, bool root_mean_square);
+Status read_resize_bilinear(OperatorReader& r);
+Status read_resize_nearest(OperatorReader& r);
+Status read_softmax(OperatorReader& r);
+Status read_log_softmax(OperatorReader& r);
+
+// read_math.cc
+Status read_unary(OperatorReader& r, Opcode opcode);
+Status read_binary(OperatorReader& r, Opcode opcode);
+Status read_swapped(OperatorReader& r, Opcode opcode);
+Status read_select(OperatorReader& r);
+Status read_complex_part(OperatorReader& r, ops::ComplexPart::Part part);
+Status read_arithmetic(OperatorReader& r, Opcode opcode, OptionsType type);
+Status read_relu(OperatorReader& r);
+Status read_clip(OperatorReader& r, int min, int max);
+Status read_leaky_relu(OperatorReader& r);
+Status read_gelu(OperatorReader& r);
+Status read_reduction(OperatorReader& r, Reduce::Mode mode);
+
+// read_shapes.cc
+Status read_reshape(OperatorReader& r);
+Status read_squeeze(OperatorReader& r);
+Status read_concatenation(OperatorReader& r);
+Status read_pack(OperatorReader& r);
+Status read_unpack(OperatorReader& r);
+Status read_strided_slice(OperatorReader& r);
+Status read_mirror_pad(OperatorReader& r);
+Status read_densify(OperatorReader& r);
+
+}  // namespace rp::tflite

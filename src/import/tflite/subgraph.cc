@@ -1,0 +1,118 @@
+#include "import/tflite/subgraph.h"
+
+#include "import/tflite/compressed.h"
+#include "import/tflite/operator_reader.h"
+#include "import/tflite/operator_table.h"
+#include "import/tflite/tensors.h"
+
+namespace rp::tflite {
+namespace {
+
+class SubgraphReader {
+ public:
+  SubgraphReader(const ModelFile& file, size_t index, Module& module)
+      : file_(file),
+        module_(module),
+        graph_(module.graphs[index]),
+        table_(file.subgraphs()[index]),
+        tensors_(table_.tables(SubgraphField::kTensors)),
+        current_(tensors_.size(), kNoValue) {}
+
+  Status read() {
+    graph_.name = table_.text(SubgraphField::kName);
+    RP_TRY(read_tensors());
+    RP_TRY(read_indices(table_, SubgraphField::kInputs, false, graph_.inputs));
+    for (const ValueId input : graph_.inputs) define(input);
+    for (const Table& op : table_.tables(SubgraphField::kOperators)) RP_TRY(read_operator(op));
+    RP_TRY(read_indices(table_, SubgraphField::kOutputs, false, graph_.outputs));
+    return resolve(graph_.outputs);
+  }
+
+ private:
+  Status within_tensor(Status status, ValueId id) const {
+    return status.ok() ? Status()
+                       : std::move(status).within(format("tensor {} ({})", id, Quoted{graph_.value(id).name}));
+  }
+
+  Status read_tensors() {
+    graph_.values.resize(graph_.file_values = tensors_.size());
+    for (ValueId id = 0; static_cast<size_t>(id) < tensors_.size(); ++id) {
+      graph_.value(id).file_index = id;
+      RP_TRY(within_tensor(read_tensor(file_, tensors_[static_cast<size_t>(id)], graph_.value(id)), id));
+    }
+    return {};
+  }
+
+  Status read_indices(const Table& table, int field, bool optional, std::vector<ValueId>& ids) const {
+    ids = table.array<int32_t>(field).to_vector();
+    for (const ValueId id : ids) {
+      if (static_cast<size_t>(id) >= tensors_.size() && !(optional && id == kNoValue)) {
+        return invalid_model("tensor {} is named, but the graph has {}; export the model again", id, tensors_.size());
+      }
+    }
+    return {};
+  }
+
+  void define(ValueId id) { current_[static_cast<size_t>(id)] = id; }
+
+  // Replaces each of the file's tensors by the value that operators read in its place.
+  Status resolve(std::vector<ValueId>& ids) {
+    for (ValueId& id : ids) {
+      if (id == kNoValue) continue;
+      ValueId& current = current_[static_cast<size_t>(id)];
+      if (current == kNoValue) RP_TRY(within_tensor(prepare(current = id), id));
+      id = current;
+    }
+    return {};
+  }
+
+  // On the first use of a tensor that nothing has written.
+  Status prepare(ValueId& id) {
+    Value& value = graph_.value(id);
+    // The file can't tell an empty constant from a tensor without data.
+    if (!value.constant()) return value.elements() == 0 ? allocate_storage(value) : Status();
+    const Table quantization = tensors_[static_cast<size_t>(id)].table(TensorField::kQuantization);
+    if (!needs_expanding(value, quantization)) return {};
+    Value expanded;
+    RP_TRY(expand(graph_, value, quantization, expanded));
+    id = graph_.add_value(std::move(expanded));
+    return {};
+  }
+
+  Status read_operator(const Table& op) {
+    const OperatorCode* code = nullptr;
+    RP_TRY(file_.find_code(op, code));
+    graph_.sources.push_back({code->name});
+    OperatorReader reader(file_, module_, graph_, op, *code);
+    Status status = read_nodes(op, reader);
+    return status.ok() ? Status()
+                       : std::move(status).within(graph_.describe_source(static_cast<int>(graph_.sources.size()) - 1));
+  }
+
+  Status read_nodes(const Table& op, OperatorReader& reader) {
+    RP_TRY(read_indices(op, OperatorField::kInputs, true, reader.inputs));
+    RP_TRY(read_indices(op, OperatorField::kOutputs, false, reader.outputs));
+    graph_.sources.back().inputs = reader.inputs;
+    graph_.sources.back().outputs = reader.outputs;
+    RP_TRY(resolve(reader.inputs));
+    for (const ValueId output : reader.outputs) define(output);
+    const OperatorEntry* entry = reader.code.entry;
+    return entry != nullptr && entry->read != nullptr ? entry->read(reader) : reader.report_missing();
+  }
+
+  const ModelFile& file_;
+  Module& module_;
+  Graph& graph_;
+  Table table_;
+  std::vector<Table> tensors_;
+  std::vector<ValueId> current_;  // For each tensor of the file; kNoValue until it is first written or read.
+};
+
+}  // namespace
+
+Status read_subgraph(const ModelFile& file, size_t index, Module& module) {
+  Status status = SubgraphReader(file, index, module).read();
+  return status.ok() || index == 0 ? std::move(status) : std::move(status).within(format("graph {}", index));
+}
+
+}  // namespace rp::tflite

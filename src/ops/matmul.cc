@@ -1,0 +1,41 @@
+#include "ops/matmul.h"
+
+#include "graph/lowering.h"
+#include "primitives/copy.h"
+#include "primitives/matmul.h"
+
+namespace rp::ops {
+
+Status FullyConnected::lower(Lowering& b) const {
+  RP_TRY(b.expect_rank(1, 2));
+  Operand* x = b.in(0);
+  const Shape& weights = b.in(1)->shape;
+  const int64_t depth = weights[1];
+  if (depth == 0 || x->elements() % depth != 0 || (keep_dims && (x->rank() == 0 || x->shape.last() != depth))) {
+    return invalid_data("an input of shape {} doesn't fit weights of shape {}; check the model's input shape", x->shape,
+                        weights);
+  }
+  MatMul step;
+  step.transposed_weights = true;
+  step.activation = activation;
+  step.dynamic = dynamic;
+  Operand* y =
+      matmul(b, step, b.reshape(x, {x->elements() / depth, depth}), b.in(1), b.in(2), b.output_type(0, x->type));
+  return b.finish(keep_dims ? b.reshape(y, x->shape.with(x->rank() - 1, weights[0])) : y);
+}
+
+Status BatchMatMul::lower(Lowering& b) const {
+  RP_TRY(b.expect_rank(0, 2, kMaxRank));
+  Operand* x = b.in(0);
+  if (transpose_left) {
+    Shape order;
+    for (int axis = 0; axis < x->rank(); ++axis) order.insert(axis == x->rank() - 1 ? axis - 1 : axis, axis);
+    x = transpose(b, x, order);
+  }
+  MatMul step;
+  step.transposed_weights = transpose_right;
+  step.dynamic = dynamic;
+  return b.finish(matmul(b, step, x, b.in(1), nullptr, b.output_type(0, x->type)));
+}
+
+}  // namespace rp::ops

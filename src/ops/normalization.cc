@@ -1,0 +1,57 @@
+#include "ops/normalization.h"
+
+#include <algorithm>
+
+#include "graph/lowering.h"
+#include "primitives/conv.h"
+#include "primitives/elementwise.h"
+#include "primitives/reduce.h"
+#include "primitives/softmax.h"
+
+namespace rp::ops {
+
+Status Softmax::lower(Lowering& b) const {
+  RP_TRY(b.expect_rank(0, 1, kMaxRank));
+  rp::Softmax step;
+  step.beta = beta;
+  step.logarithm = logarithm;
+  return b.finish(softmax(b, step, b.in(0), b.output_type(0, b.in(0)->type)));
+}
+
+Status L2Normalization::lower(Lowering& b) const {
+  constexpr float kLeastLength = 1e-6F;
+  RP_TRY(b.expect_rank(0, 1, kMaxRank));
+  Operand* x = b.in(0);
+  Operand* squares = binary(b, Opcode::kMul, x, x, DataType::kFloat32);
+  Operand* sums = reduce(b, Reduce::Mode::kSum, squares, 1U << (x->rank() - 1), DataType::kFloat32);
+  Operand* lengths = clamp(b, unary(b, Opcode::kSqrt, sums), {.min = kLeastLength});
+  return b.finish(binary(b, Opcode::kDiv, x, lengths, b.output_type(0, x->type)));
+}
+
+Status LocalResponseNormalization::lower(Lowering& b) const {
+  RP_TRY(b.expect_rank(0, 1, kMaxRank));
+  if (radius < 0) return invalid_model("its radius is {}; export the model again", radius);
+  Operand* x = b.in(0);
+  if (x->elements() == 0) return b.finish(x);
+  // The sums are a convolution with ones, of an image whose rows are the channels' squares.
+  const int64_t channels = x->shape.last();
+  Conv step;
+  step.depthwise = true;
+  step.window.x.before = step.window.x.after = std::min(radius, channels - 1);
+  step.window.x.size = 2 * step.window.x.before + 1;
+  Operand* ones = b.constant(DataType::kFloat32, {1, 1, step.window.x.size, 1});
+  std::fill_n(ones->as<float>(), ones->elements(), 1.0F);
+  Operand* squares =
+      b.reshape(binary(b, Opcode::kMul, x, x, DataType::kFloat32), {1, x->elements() / channels, channels, 1});
+  Operand* sums = b.reshape(conv(b, step, squares, ones, nullptr, DataType::kFloat32), x->shape);
+
+  Expression e;
+  const int value = e.input(0);
+  const int sum = e.input(1);
+  const int scaled = e.apply(Opcode::kMul, sum, e.constant(alpha));
+  const int base = e.apply(Opcode::kAdd, scaled, e.constant(bias));
+  e.apply(Opcode::kMul, value, e.apply(Opcode::kPow, base, e.constant(-beta)));
+  return b.finish(elementwise(b, std::move(e), {x, sums}, b.output_type(0, x->type)));
+}
+
+}  // namespace rp::ops

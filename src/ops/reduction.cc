@@ -1,0 +1,19 @@
+#include "ops/reduction.h"
+
+#include "graph/lowering.h"
+
+namespace rp::ops {
+
+Status Reduction::lower(Lowering& b) const {
+  using Mode = Reduce::Mode;
+  Operand* x = b.in(0);
+  uint32_t axes = 0;
+  // A scalar has nothing to reduce, whichever axes are named.
+  if (x->rank() != 0) RP_TRY(b.read_axes(1, x->rank(), axes));
+  if (mode == Mode::kMax || mode == Mode::kMin) x = b.as_output(x);
+  const bool finds_index = mode == Mode::kArgMax || mode == Mode::kArgMin;
+  Operand* y = reduce(b, mode, x, axes, b.output_type(0, finds_index ? DataType::kInt64 : x->type));
+  return b.finish(keep_dims ? y : b.reshape(y, x->shape.without(axes)));
+}
+
+}  // namespace rp::ops

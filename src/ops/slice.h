@@ -1,0 +1,30 @@
+#pragma once
+
+#include "graph/op.h"
+
+namespace rp::ops {
+
+// Inputs: x, the first index along each axis, and the sizes, where -1 means the rest.
+struct Slice : TensorOpOf<Slice> {
+  static constexpr OpTraits kTraits{.min_inputs = 3, .max_inputs = 3, .reads_values = 0b110};
+  Status lower(Lowering& b) const override;
+};
+
+// Bit i speaks of entry i of a subscript such as x[..., None, 2:, -1].
+struct SliceMasks {
+  uint32_t from_start = 0;
+  uint32_t to_end = 0;
+  uint32_t ellipsis = 0;
+  uint32_t new_axis = 0;
+  uint32_t single_index = 0;
+};
+
+// NumPy's basic indexing. Inputs: x, and the begin, end and stride of each entry of the subscript.
+struct StridedSlice : TensorOpOf<StridedSlice> {
+  static constexpr OpTraits kTraits{.min_inputs = 4, .max_inputs = 4, .reads_values = 0b1110};
+  SliceMasks masks;
+  bool end_is_offset = false;  // From the begin.
+  Status lower(Lowering& b) const override;
+};
+
+}  // namespace rp::ops
