@@ -155,6 +155,20 @@ REDPOLL_API size_t redpoll_model_operator_count(const redpoll_model* model, size
 REDPOLL_API redpoll_status redpoll_model_operator(const redpoll_model* model, size_t graph, size_t index,
                                                   redpoll_operator* info);
 
+/* ---- Metadata ----
+ *
+ * What a model's TFLITE_METADATA says about the main graph's inputs and outputs. It is read only on request, so a model
+ * with damaged metadata still runs. */
+
+/* The input expects (x - mean) / stddev, before any quantisation. Fills both arrays with a value for each of `channels`
+ * and sets `found` to 1; where the model doesn't say, leaves them alone and sets it to 0. */
+REDPOLL_API redpoll_status redpoll_model_input_normalization(const redpoll_model* model, size_t position,
+                                                             size_t channels, float* mean, float* stddev, int* found);
+
+/* The label file packed with the model for this output, a label a line; empty if there is none. The model owns it. */
+REDPOLL_API redpoll_status redpoll_model_output_labels(const redpoll_model* model, size_t position,
+                                                       redpoll_string* labels);
+
 /* ---- Runners ---- */
 
 /* A runner of the main graph, with its own tensors and state. Runners of one model share packed weights. */
