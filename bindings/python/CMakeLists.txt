@@ -1,7 +1,15 @@
-# Links the sources and the library into <build>/python/redpoll, so that PYTHONPATH=<build>/python is never stale.
-set(stage ${PROJECT_BINARY_DIR}/python/redpoll)
 set(library_name libredpoll${CMAKE_SHARED_LIBRARY_SUFFIX})
 
+if(SKBUILD)
+  # A wheel can't hold symbolic links, so the library goes without its version numbers.
+  set_property(TARGET redpoll PROPERTY VERSION)
+  set_property(TARGET redpoll PROPERTY SOVERSION)
+  install(TARGETS redpoll LIBRARY DESTINATION redpoll COMPONENT wheel)
+  return()
+endif()
+
+# Links the sources and the library into <build>/python/redpoll, so that PYTHONPATH=<build>/python is never stale.
+set(stage ${PROJECT_BINARY_DIR}/python/redpoll)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/redpoll redpoll/*.py redpoll/py.typed)
 file(MAKE_DIRECTORY ${stage})
 foreach(file IN LISTS files)

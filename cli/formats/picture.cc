@@ -1,0 +1,53 @@
+#include "formats/picture.h"
+
+#include <stb_image.h>
+
+#include <memory>
+
+#include "formats/exif.h"
+#include "support/failure.h"
+
+namespace cli {
+namespace {
+
+constexpr int64_t kMostPixels = int64_t{1} << 28;  // A small file can claim a size that would exhaust memory.
+constexpr int kRgba = 4;
+
+Picture upright_on_white(const uint8_t* rgba, size_t width, size_t height, int orientation) {
+  const bool transposed = orientation >= 5;
+  const bool from_right = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
+  const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+  Picture picture{transposed ? height : width, transposed ? width : height};
+  picture.pixels.resize(width * height * Picture::kChannels);
+  for (size_t y = 0; y < height; ++y) {
+    for (size_t x = 0; x < width; ++x, rgba += kRgba) {
+      const size_t across = from_right ? width - 1 - x : x, down = from_bottom ? height - 1 - y : y;
+      uint8_t* pixel = &picture.pixels[(transposed ? across * height + down : down * width + across) * 3];
+      for (size_t c = 0; c < Picture::kChannels; ++c) pixel[c] = 255 - ((255 - rgba[c]) * rgba[3] + 127) / 255;
+    }
+  }
+  return picture;
+}
+
+}  // namespace
+
+bool is_picture(std::string_view bytes) { return bytes.starts_with("\xFF\xD8\xFF") || bytes.starts_with("\x89PNG"); }
+
+Picture decode_picture(std::string_view bytes, const std::string& path) {
+  const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
+  const auto size = static_cast<int>(bytes.size());
+  int width = 0, height = 0;
+  if (stbi_info_from_memory(data, size, &width, &height, nullptr) && int64_t{width} * height > kMostPixels) {
+    fail("{} is a picture of {}x{} pixels, which is too large; scale it down", path, width, height);
+  }
+  const std::unique_ptr<stbi_uc, void (*)(void*)> rgba(
+      stbi_load_from_memory(data, size, &width, &height, nullptr, kRgba), stbi_image_free);
+  if (!rgba) {
+    const char* reason = stbi_failure_reason();
+    fail("{} is a truncated, damaged or unusual picture ({}); copy it again, or save it as a plain JPEG or PNG", path,
+         reason && *reason ? reason : "unreadable");
+  }
+  return upright_on_white(rgba.get(), width, height, exif_orientation(bytes));
+}
+
+}  // namespace cli

@@ -1,0 +1,82 @@
+// The command line: every command's flags, and the exit status. CLI11 is slow to compile, so no other file uses it.
+#include <CLI/CLI.hpp>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "run/command.h"
+#include "support/failure.h"
+#include "support/text.h"
+
+namespace cli {
+namespace {
+
+enum ExitStatus { kSuccess = 0, kFailure = 1, kWrongUsage = 2 };
+
+void add_model_arguments(CLI::App& command, ModelArguments& model) {
+  command.add_option("MODEL", model.path, "A .tflite file, plain or gzipped")->required()->type_name("");
+  command.add_option("--backend", model.backend, "Tuned kernels, or plain ones to compare against (default: cpu)")
+      ->check(CLI::IsMember({"cpu", "reference"}))
+      ->type_name("");
+  command.add_option("--threads", model.threads, "Threads to use, or 0 for all (default: 1)")->type_name("N");
+}
+
+void add_run(CLI::App& app) {
+  const auto run = std::make_shared<RunArguments>();
+  CLI::App& command = *app.add_subcommand("run", "Run a model on pictures or arrays, and print what it finds");
+  add_model_arguments(command, run->model);
+  command.add_option("INPUT", run->inputs, "A JPEG, PNG or .npy file for each input; a one-input model takes many")
+      ->type_name("");
+  command.add_option("--labels", run->labels, "Class names, one a line (default: the model's own)")->type_name("FILE");
+  for (const auto& [flag, values, help] :
+       {std::tuple("--mean", &run->mean, "Subtract this from pixels: one number, or R,G,B"),
+        std::tuple("--std", &run->stddev, "Then divide by this (default for both: the model's metadata)")}) {
+    command.add_option(flag, *values, help)->delimiter(',')->allow_extra_args(false)->type_name("X");
+  }
+  command.add_option("--top", run->top, "How many classes to print (default: 5)")->type_name("N");
+  command.add_option("--threshold", run->threshold, "The least score of a detection (default: 0.5)")->type_name("X");
+  command.add_flag("--json", run->json, "Print a JSON object for each run, one a line");
+  command.add_option("--output", run->output, "Save the output tensors for numpy.load")->type_name("FILE.npz");
+  command.footer("Example:\n  redpoll run mobilenet.tflite cat.jpg --labels imagenet.txt");
+  command.callback([run] { run_command(*run); });
+}
+
+ExitStatus dispatch(int argc, char** argv) {
+  CLI::App app("Runs TensorFlow Lite models.", "redpoll");
+  app.set_version_flag("--version", fmt::format("redpoll {} ({})", redpoll_version(), redpoll_cpu_tier()));
+  app.require_subcommand(0, 1);
+  add_run(app);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return kSuccess;
+  } catch (const CLI::ParseError& error) {
+    const auto commands = app.get_subcommands();
+    fail<UsageError>("{}; see `redpoll {}--help`", error.what(), commands.empty() ? "" : commands[0]->get_name() + " ");
+  }
+  if (app.get_subcommands().empty()) {
+    std::fputs(app.help().c_str(), stderr);
+    return kWrongUsage;
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout)) fail("can't write the results: {}", std::strerror(errno));
+  return kSuccess;
+}
+
+}  // namespace
+}  // namespace cli
+
+int main(int argc, char** argv) {
+  try {
+    return cli::dispatch(argc, argv);
+  } catch (const cli::UsageError& error) {
+    cli::tell("error", error.what());
+    return cli::kWrongUsage;
+  } catch (const std::bad_alloc&) {
+    cli::tell("error", "out of memory; use a smaller model or input");
+  } catch (const std::exception& error) {
+    cli::tell("error", error.what());
+  }
+  return cli::kFailure;
+}

@@ -1,0 +1,34 @@
+// A model file opened for a command.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "redpoll/redpoll.hpp"
+
+namespace cli {
+
+// What every command that loads a model takes.
+struct ModelArguments {
+  std::string path;
+  std::string backend = "cpu";
+  unsigned threads = 1;
+
+  redpoll::Options options() const { return {{"backend", backend}, {"threads", std::to_string(threads)}}; }
+};
+
+// Opens a plain or a gzipped model. It must outlive its runners.
+class ModelFile {
+ public:
+  explicit ModelFile(const ModelArguments& arguments) : model_(load(arguments)) {}
+
+  const redpoll::Model& model() const { return model_; }
+
+ private:
+  redpoll::Model load(const ModelArguments& arguments);
+
+  std::vector<char> unpacked_;
+  redpoll::Model model_;
+};
+
+}  // namespace cli
