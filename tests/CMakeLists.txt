@@ -13,3 +13,6 @@ function(redpoll_test_binary name)
 endfunction()
 
 redpoll_test_binary(engine FOLDERS engine cpu LINK redpoll_engine)
+
+redpoll_test_binary(api FOLDERS api LINK redpoll)
+target_compile_definitions(api_tests PRIVATE REDPOLL_DEMO_MODEL="${PROJECT_SOURCE_DIR}/examples/shapes/shapes.tflite")

@@ -1,0 +1,62 @@
+"""Models that several test files share."""
+
+import numpy as np
+from flatbuffers import flexbuffers
+
+import tflite_metadata
+from model_builder import ModelBuilder, schema
+
+
+def passthrough(dtype, shape, *, name="x", metadata=None, **quantization):
+    """Its output is its input, which shows exactly what reached the model."""
+    builder = ModelBuilder()
+    if metadata is not None:
+        builder.metadata(tflite_metadata.ENTRY_NAME, metadata)
+    return builder.finish([builder.input(name, dtype, shape, **quantization)])
+
+
+def affine(shape=(-1, 4)):
+    """y = (x + 1) * 2, in the tensors x 0, one 1, sum 2, two 3 and y 4."""
+    builder = ModelBuilder()
+    x, one = builder.input("x", np.float32, shape), builder.constant(np.float32([1]), "one")
+    total = builder.op("ADD", [x, one], builder.tensor("sum", np.float32, shape), schema.AddOptionsT())
+    two = builder.constant(np.float32([2]), "two")
+    y = builder.op("MUL", [total, two], builder.tensor("y", np.float32, shape), schema.MulOptionsT())
+    return builder.finish([y])
+
+
+def two_signatures():
+    """The signature "arithmetic" gives a + b and a - b, and "negate" gives -x."""
+    builder = ModelBuilder()
+    b, a = (builder.input(f"tensor_{name}", np.float32, [-1]) for name in "ba")
+    total = builder.op("ADD", [a, b], builder.tensor("t0", np.float32, [-1]), schema.AddOptionsT())
+    difference = builder.op("SUB", [a, b], builder.tensor("t1", np.float32, [-1]), schema.SubOptionsT())
+    builder.outputs([total, difference])
+    builder.signature("arithmetic", {"b": b, "a": a}, {"sum": total, "difference": difference})
+    builder.start_graph()
+    x = builder.input("tensor_x", np.float32, [-1, 2])
+    y = builder.op("NEG", [x], builder.tensor("t2", np.float32, [-1, 2]))
+    builder.signature("negate", {"x": x}, {"y": y})
+    return builder.finish([y])
+
+
+def chain(*operators):
+    """Applies one-input operators in turn."""
+    builder = ModelBuilder()
+    value = builder.input("x", np.float32, [4])
+    for i, name in enumerate(operators):
+        value = builder.op(name, [value], builder.tensor(f"y{i}", np.float32, [4]))
+    return builder.finish([value])
+
+
+def detector(order=(0, 1, 2, 3)):
+    """Its input scores two boxes for a background and three classes: [1, 2, 4]. `order` permutes its outputs."""
+    builder = ModelBuilder()
+    scores = builder.input("scores", np.float32, [1, 2, 4])
+    offsets = builder.constant(np.zeros((1, 2, 4), np.float32))
+    anchors = builder.constant(np.float32([[0.25, 0.375, 0.25, 0.5], [0.75, 0.75, 0.5, 0.25]]))  # y, x, height, width
+    options = {"max_detections": 2, "max_classes_per_detection": 1, "num_classes": 3}
+    options |= {"nms_score_threshold": 0.1, "nms_iou_threshold": 0.5} | {f"{axis}_scale": 1.0 for axis in "yxhw"}
+    outputs = [builder.tensor(f"out{i}", np.float32, []) for i in range(4)]
+    builder.op("TFLite_Detection_PostProcess", [offsets, scores, anchors], outputs, flexbuffers.Dumps(options))
+    return builder.finish([outputs[i] for i in order])
