@@ -1,0 +1,43 @@
+# Thin wrappers over the CMake presets. On Debian and Ubuntu each target first installs what it lacks.
+BUILD := build/release
+VENV := build/venv
+
+.PHONY: build demo test sanitize lint format setup clean
+.NOTPARALLEL:
+
+# Configuring takes a while, so it is left to Ninja once the build folder exists.
+build_preset = { test -f build/$(1)/build.ninja || cmake --preset $(1); } && cmake --build --preset $(1)
+
+build:
+	@scripts/setup.sh build
+	$(call build_preset,release)
+
+demo:
+	@scripts/setup.sh build
+	$(call build_preset,release) --target redpoll_cli
+	$(BUILD)/bin/redpoll run examples/shapes/shapes.tflite examples/shapes/star.png
+
+test: build
+	@scripts/setup.sh python
+	ctest --preset release
+	$(VENV)/bin/pytest
+
+sanitize: build
+	@scripts/setup.sh python
+	$(call build_preset,sanitize)
+	ctest --preset sanitize
+	REDPOLL_COMMAND=build/sanitize/bin/redpoll $(VENV)/bin/pytest tests/python/cli
+
+lint: build
+	@scripts/setup.sh python lint
+	scripts/lint.sh
+
+format:
+	@scripts/setup.sh python lint
+	scripts/lint.sh --format
+
+setup:
+	@scripts/setup.sh build python lint
+
+clean:
+	rm -rf build dist

@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Installs what the named groups lack, and says so: scripts/setup.sh build python lint
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+packages_of() {
+  case $1 in
+    build)
+      echo g++ cmake ninja-build ccache git libflatbuffers-dev libcli11-dev libfmt-dev nlohmann-json3-dev libstb-dev \
+        libgtest-dev libbenchmark-dev
+      ;;
+    python) echo python3 python3-venv ;;
+    lint) echo clang-format clang-tidy ;;
+    *)
+      echo "unknown group '$1'; choose from build, python and lint" >&2
+      return 2
+      ;;
+  esac
+}
+
+install_system_packages() {
+  # Elsewhere the tools are the user's to install, and CMake fetches the libraries.
+  command -v apt-get >/dev/null || return 0
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$package" 2>/dev/null) == ?i* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  echo "Installing with apt-get: ${missing[*]}"
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "That needs root, and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+install_python_packages() {
+  local venv=build/venv
+  cmp -s requirements-dev.txt $venv/installed.txt && return
+  echo "Installing requirements-dev.txt into $venv"
+  python3 -m venv $venv
+  $venv/bin/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+  cp requirements-dev.txt $venv/installed.txt
+}
+
+for group in "$@"; do
+  packages=$(packages_of "$group")
+  install_system_packages $packages
+  if [[ $group == python ]]; then install_python_packages; fi
+done
