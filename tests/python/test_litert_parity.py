@@ -232,16 +232,22 @@ def test_views_reach_the_tensors(ready):
         source().fill(value)
         ready.invoke()
         assert result().tolist() == [[(value + 1) * 2] * 4]
+    ready.resize_tensor_input(X, [5000, 4])
+    ready.allocate_tensors()
+    source().fill(7)
+    ready.invoke()
+    assert_same(result().copy(), np.full((5000, 4), 16, np.float32))
 
 
 @pytest.mark.parametrize(
     "call", [lambda i: i.invoke(), lambda i: i.allocate_tensors(), lambda i: i.resize_tensor_input(X, [2, 4])]
 )
 def test_a_live_view_blocks(ready, call):
-    part = ready.tensor(Y)()[0, 1:]
-    with pytest.raises(RuntimeError, match="at least 1 reference to internal data"):
-        call(ready)
-    del part
+    parts = [ready.tensor(index)()[0][1:] for index in (X, Y, Y)]
+    while parts:
+        with pytest.raises(RuntimeError, match="at least 1 reference to internal data"):
+            call(ready)
+        parts.pop()
     call(ready)
 
 

@@ -6,7 +6,7 @@ import ctypes
 import functools
 import importlib
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -60,14 +60,6 @@ def _pack(values: Array, bits: int) -> Array:
     return packed
 
 
-class Memory:
-    """Bytes of the library's. An array made from this object keeps it, and through it `owner`, alive."""
-
-    def __init__(self, address: int, size: int, writable: bool, owner: object) -> None:
-        self._owner = owner
-        self.__array_interface__ = {"version": 3, "typestr": "|u1", "shape": (size,), "data": (address, not writable)}
-
-
 class Tensor:
     """A borrowed handle: whoever holds one also holds its runner."""
 
@@ -108,12 +100,16 @@ class Tensor:
     def resize(self, shape: Sequence[int]) -> None:
         check(lib.redpoll_tensor_resize(self.handle, _dims(shape), len(shape)), ValueError)
 
-    def view(self, writable: bool = False, owner: object = None) -> Array:
+    def view(self) -> Array:
         """The tensor's own memory, good until its runner's layout changes."""
+        return self.view_maker()()
+
+    def view_maker(self, owner: object = None) -> Callable[[], Array]:
+        """Each array that it makes keeps `owner` alive, and is itself kept alive by its slices."""
         if not self.viewable:
             raise ValueError(f'tensor "{self.name}" is {self.type_name}, which NumPy can\'t view; use get_tensor()')
-        elements: Array = self._bytes(writable, owner).view(self.scalar_type)
-        return elements.reshape(self.shape)
+        construct: Callable[..., Array] = np.ndarray
+        return functools.partial(construct, self.shape, np.dtype(self.scalar_type), self._memory(owner))
 
     def read(self) -> Array:
         """A copy. As in LiteRT, a tensor of rank 0 gives a scalar."""
@@ -125,7 +121,7 @@ class Tensor:
             return self.view().copy()
         if self.type_name in _OPAQUE:
             raise ValueError(f'tensor "{self.name}" is a {self.type_name}, which has no value to read')
-        shape, data = self.shape, self._bytes()
+        shape, data = self.shape, np.frombuffer(self._memory(), np.uint8)
         if self._type == _STRING:
             spans = data.view(np.uintp).reshape(-1, 2).tolist()
             return np.array([ctypes.string_at(*span) for span in spans], dtype=object).reshape(shape)
@@ -160,13 +156,15 @@ class Tensor:
             return item
         raise ValueError(f'input "{self.name}" expects strings but got a {type(item).__name__}; pass str or bytes')
 
-    def _bytes(self, writable: bool = False, owner: object = None) -> Array:
+    def _memory(self, owner: object = None) -> Any:
         address, size = lib.redpoll_tensor_data(self.handle), lib.redpoll_tensor_byte_size(self.handle)
         if 0 in self.shape:
-            return np.empty(0, np.uint8)
+            return bytearray()
         if not address:
             raise ValueError(
                 f'tensor "{self.name}" has no data; call allocate_tensors() and invoke(), and to read an '
                 "intermediate tensor create the interpreter with experimental_preserve_all_tensors=True"
             )
-        return np.asarray(Memory(address, size, writable, owner))
+        memory: Any = (ctypes.c_ubyte * size).from_address(address)
+        memory.owner = owner
+        return memory

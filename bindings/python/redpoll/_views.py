@@ -27,13 +27,14 @@ class Views:
         # Those that NumPy can view. It builds a shape tuple at each access, so that is kept beside the view.
         self.inputs: dict[Any, tuple[Array, np.dtype[Any], tuple[int, ...]]] = {}
         self.readers: dict[Any, Callable[[], Array]] = {}  # For every output, what copies it out.
+        self.makers: dict[Any, Callable[[], Array]] = {}  # Of new views, for those that the user has asked for.
 
     def renew(self) -> None:
         layout = layout_version(self._runner.argument)
         if layout == self.layout:
             return
         self.drop()
-        inputs = {key: tensor.view(writable=True) for key, tensor in self._input_tensors.items() if tensor.has_view()}
+        inputs = {key: tensor.view() for key, tensor in self._input_tensors.items() if tensor.has_view()}
         self.inputs = {key: (view, view.dtype, view.shape) for key, view in inputs.items()}
         self.readers = {key: _reader(tensor) for key, tensor in self._output_tensors.items()}
         self.layout = layout

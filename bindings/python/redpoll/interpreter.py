@@ -33,13 +33,6 @@ class OpResolverType(enum.Enum):
     BUILTIN_WITHOUT_DEFAULT_DELEGATES = 3
 
 
-class _Loan:
-    """Lives as long as a view from `Interpreter.tensor`, and keeps that view's memory alive."""
-
-    def __init__(self, runner: Runner) -> None:
-        self.runner = runner
-
-
 class Interpreter:
     """Runs a model. It serves one thread at a time, and releases the GIL while it runs.
 
@@ -173,11 +166,13 @@ class Interpreter:
         Keep the function, not the view: the interpreter refuses to allocate, resize or run while a view is alive.
         """
 
+        index = operator.index(tensor_index)
+        views, holds = self._views, self._holds
+
         def view() -> Array:
-            loan = _Loan(self._runner)
-            tensor = self._tensor(tensor_index)
-            array = tensor.view(writable=tensor.index in self._inputs or tensor.index in self._outputs, owner=loan)
-            self._holds.append(weakref.ref(loan, self._holds.remove))
+            make = views.makers.get(index)
+            array = make() if make else self._first_view(index)
+            holds.append(weakref.ref(array, holds.remove))
             return array
 
         return view
@@ -226,6 +221,15 @@ class Interpreter:
             }
             for index, (name, inputs, outputs) in enumerate(self._model.operators(0))
         ]
+
+    def _first_view(self, index: int) -> Array:
+        make = self._tensor(index).view_maker(owner=self._runner)
+        array = make()
+        if index not in self._inputs and index not in self._outputs:
+            array.flags.writeable = False  # It may lie in the mapped file.
+        elif self._allocated:
+            self._views.makers[index] = make
+        return array
 
     def _signature(self, key: str) -> Runner:
         if key not in self._signatures:
