@@ -17,8 +17,8 @@ enum ExitStatus { kSuccess = 0, kFailure = 1, kWrongUsage = 2 };
 void add_model_arguments(CLI::App& command, ModelArguments& model) {
   command.add_option("MODEL", model.path, "A .tflite file, plain or gzipped")->required()->type_name("");
   command.add_option("--backend", model.backend, "Tuned kernels, or plain ones to compare against (default: cpu)")
-      ->check(CLI::IsMember({"cpu", "reference"}))
-      ->type_name("");
+      ->check(CLI::IsMember({"cpu", "reference"}).description(""))
+      ->type_name("cpu|reference");
   command.add_option("--threads", model.threads, "Threads to use, or 0 for all (default: 1)")->type_name("N");
 }
 
