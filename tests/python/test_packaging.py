@@ -63,8 +63,10 @@ def test_a_program_builds_against_the_installation(prefix, tmp_path, compiler, s
 def test_the_wheel_serves_python_and_the_command_line(tmp_path):
     pytest.importorskip("scikit_build_core")
     pip = [sys.executable, "-m", "pip"]
-    # Beside the release build and through ccache, so that nothing is compiled twice.
-    settings = ["--config-settings=build-dir=build/wheel", "--config-settings=cmake.define.REDPOLL_CCACHE=ON"]
+    # Beside the release build, with its compiler and through ccache, so that nothing is compiled twice.
+    compiler = re.search(r"^CMAKE_CXX_COMPILER:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
+    defines = ["REDPOLL_CCACHE=ON", f"CMAKE_CXX_COMPILER={compiler}"]
+    settings = ["--config-settings=build-dir=build/wheel", *(f"--config-settings=cmake.define.{d}" for d in defines)]
     output_of(*pip, "wheel", "--no-deps", "--no-build-isolation", *settings, "--wheel-dir", tmp_path, ROOT)
     (wheel,) = tmp_path.glob("redpoll-*-py3-none-*.whl")
     site = tmp_path / "site"

@@ -87,7 +87,10 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
 
 
 def _load() -> ctypes.CDLL:
-    path = Path(__file__).with_name("libredpoll.dylib" if sys.platform == "darwin" else "libredpoll.so")
+    name = "libredpoll.dylib" if sys.platform == "darwin" else "libredpoll.so"
+    # In an editable installation the package spans two folders.
+    paths = [Path(folder, name) for folder in sys.modules["redpoll"].__path__]
+    path = next(filter(Path.exists, paths), paths[0])
     try:
         library = ctypes.CDLL(str(path))
     except OSError as error:
