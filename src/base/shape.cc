@@ -109,4 +109,8 @@ Status resolve_axis(int64_t axis, int rank, int& resolved) {
   return {};
 }
 
+Status index_out_of_range(int64_t index, int64_t size) {
+  return invalid_data("index {} is out of range for a dimension of size {}; check the inputs", index, size);
+}
+
 }  // namespace rp

@@ -78,4 +78,6 @@ Status broadcast_shapes(const Shape& a, const Shape& b, Shape& result);
 // Checks an axis that may count from the end, and makes it count from the front.
 Status resolve_axis(int64_t axis, int rank, int& resolved);
 
+Status index_out_of_range(int64_t index, int64_t size);
+
 }  // namespace rp

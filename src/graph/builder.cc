@@ -68,6 +68,12 @@ Operand* Builder::integers(DataType type, std::span<const int64_t> values) {
   return operand;
 }
 
+Operand* Builder::sequence(DataType type, int64_t count, int64_t first, int64_t step) {
+  Operand* operand = constant(type, {count});
+  for (int64_t i = 0; i < operand->elements(); ++i) set_integer(*operand, i, i == 0 ? first : first += step);
+  return operand;
+}
+
 Operand* Builder::reshape(Operand* x, const Shape& shape) {
   if (!check(shape.validate())) return failure();
   if (shape.elements() != x->elements()) {

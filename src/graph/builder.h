@@ -39,6 +39,8 @@ class Builder {
   Operand* scalar(const TensorType& type, double value);
   // A one-dimensional constant of an integer type.
   Operand* integers(DataType type, std::span<const int64_t> values);
+  // Likewise: `count` integers from `first`, in steps of `step`.
+  Operand* sequence(DataType type, int64_t count, int64_t first = 0, int64_t step = 1);
 
   // The same elements in another shape.
   Operand* reshape(Operand* x, const Shape& shape);

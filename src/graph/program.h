@@ -46,6 +46,12 @@ enum class PrimitiveKind : uint8_t {
   kReduce,
   kSoftmax,
   kGather,
+  kScatter,
+  kMovingCopy,
+  kScan,
+  kSort,
+  kFft,
+  kRecurrent,
   kHost,  // Has its reference kernel only, and runs on the host under every back end.
 };
 

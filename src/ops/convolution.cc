@@ -1,5 +1,8 @@
 #include "ops/convolution.h"
 
+#include <algorithm>
+
+#include "base/integer.h"
 #include "graph/lowering.h"
 #include "primitives/conv.h"
 
@@ -33,6 +36,26 @@ Status TransposedConvolution::lower(Lowering& b) const {
   step.window = sliding.over(shape, weights->shape);
   step.activation = activation;
   return b.finish(conv_transpose(b, step, x, weights, b.in(3), b.output_type(0, x->type), shape[1], shape[2]));
+}
+
+Status Upconvolution::lower(Lowering& b) const {
+  RP_TRY(b.expect_rank(0, 4));
+  RP_TRY(b.expect_rank(1, 4));
+  Operand* x = b.in(0);
+  ConvTranspose step;
+  step.window = sliding.window;
+  int64_t sizes[2] = {};
+  for (const int axis : {1, 2}) {
+    WindowAxis& window = axis == 1 ? step.window.y : step.window.x;
+    window.size = b.in(1)->shape[axis];
+    RP_TRY(window.validate());
+    const int64_t last = x->shape[axis] - 1;
+    const int64_t padding = sliding.same ? std::max<int64_t>(window.size - last % window.stride - 1, 0) : 0;
+    window.before = padding / 2;
+    window.after = padding - window.before;
+    sizes[axis - 1] = saturating_add(saturating_mul(last, window.stride), window.size - padding);
+  }
+  return b.finish(conv_transpose(b, step, x, b.in(1), b.in(2), b.output_type(0, x->type), sizes[0], sizes[1]));
 }
 
 }  // namespace rp::ops

@@ -25,4 +25,11 @@ struct TransposedConvolution : TensorOpOf<TransposedConvolution> {
   Status lower(Lowering& b) const override;
 };
 
+// MediaPipe's transposed convolution, which derives the output's size from the input's. Inputs: x, weights and a bias.
+struct Upconvolution : TensorOpOf<Upconvolution> {
+  static constexpr OpTraits kTraits{.min_inputs = 3, .max_inputs = 3, .takes_float16 = 0b10};
+  Sliding sliding;
+  Status lower(Lowering& b) const override;
+};
+
 }  // namespace rp::ops

@@ -27,11 +27,7 @@ Status FullyConnected::lower(Lowering& b) const {
 Status BatchMatMul::lower(Lowering& b) const {
   RP_TRY(b.expect_rank(0, 2, kMaxRank));
   Operand* x = b.in(0);
-  if (transpose_left) {
-    Shape order;
-    for (int axis = 0; axis < x->rank(); ++axis) order.insert(axis == x->rank() - 1 ? axis - 1 : axis, axis);
-    x = transpose(b, x, order);
-  }
+  if (transpose_left) x = move_axis(b, x, x->rank() - 1, x->rank() - 2);
   MatMul step;
   step.transposed_weights = transpose_right;
   step.dynamic = dynamic;

@@ -1,6 +1,7 @@
 #include "ops/reduction.h"
 
 #include "graph/lowering.h"
+#include "primitives/scan.h"
 
 namespace rp::ops {
 
@@ -14,6 +15,15 @@ Status Reduction::lower(Lowering& b) const {
   const bool finds_index = mode == Mode::kArgMax || mode == Mode::kArgMin;
   Operand* y = reduce(b, mode, x, axes, b.output_type(0, finds_index ? DataType::kInt64 : x->type));
   return b.finish(keep_dims ? y : b.reshape(y, x->shape.without(axes)));
+}
+
+Status CumulativeSum::lower(Lowering& b) const {
+  int axis = 0;
+  RP_TRY(b.read_axis(1, b.in(0)->rank(), axis));
+  Scan step;
+  step.exclusive = exclusive;
+  step.reverse = reverse;
+  return b.finish(scan(b, step, b.in(0), axis));
 }
 
 }  // namespace rp::ops

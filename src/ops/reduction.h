@@ -13,4 +13,12 @@ struct Reduction : TensorOpOf<Reduction> {
   Status lower(Lowering& b) const override;
 };
 
+// Inputs: x, and the axis.
+struct CumulativeSum : TensorOpOf<CumulativeSum> {
+  static constexpr OpTraits kTraits{.min_inputs = 2, .max_inputs = 2, .reads_values = 0b10};
+  bool exclusive = false;
+  bool reverse = false;
+  Status lower(Lowering& b) const override;
+};
+
 }  // namespace rp::ops

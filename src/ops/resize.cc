@@ -16,6 +16,7 @@ Status ResizeImage::lower(Lowering& b) const {
   step.mode = bilinear ? Resize::Mode::kBilinear : Resize::Mode::kNearest;
   step.align_corners = align_corners;
   step.half_pixel_centers = half_pixel_centers;
+  step.coarse_ratio = bilinear && b.in(0)->type.data == DataType::kInt16;
   return b.finish(resize(b, step, b.in(0), size[0], size[1]));
 }
 

@@ -5,10 +5,22 @@
 
 #include "base/integer.h"
 #include "graph/lowering.h"
-#include "primitives/copy.h"
+#include "primitives/moving_copy.h"
 
 namespace rp::ops {
 namespace {
+
+bool has(uint32_t mask, int entry) { return (mask >> entry & 1U) != 0; }
+
+// Starts that follow from shapes alone are known by now, and the copy is then a plain one.
+Operand* take(Builder& b, Operand* x, Layout view, MovingCopy movement, Operand* starts) {
+  if (movement.axes.empty()) return strided(b, x, view);
+  if (!starts->constant()) return moving_copy(b, std::move(movement), x, view, starts);
+  int64_t offset = 0;
+  if (!b.check(movement.check_starts(*starts)) || !b.check(movement.find_offset(*starts, offset))) return b.failure();
+  view.offset += offset;
+  return strided(b, x, view);
+}
 
 // One axis of a strided slice's input.
 struct AxisPick {
@@ -23,8 +35,7 @@ struct Subscript {
   Shape steps;
   SliceMasks masks;
   bool end_is_offset = false;
-
-  static bool has(uint32_t mask, int entry) { return (mask >> entry & 1U) != 0; }
+  uint32_t moving = 0;
 
   Status pick(int entry, int64_t size, AxisPick& result) const {
     const int64_t step = std::clamp(steps[entry], -kMaxElements, kMaxElements);
@@ -32,10 +43,7 @@ struct Subscript {
     const auto wrapped = [&](int64_t index) { return index < 0 ? index + size : index; };
     if (has(masks.single_index, entry)) {
       const int64_t index = !has(masks.from_start, entry) ? wrapped(begins[entry]) : step > 0 ? 0 : size - 1;
-      if (index < 0 || index >= size) {
-        return invalid_data("index {} is out of range for a dimension of size {}; check the inputs", begins[entry],
-                            size);
-      }
+      if (index < 0 || index >= size) return index_out_of_range(begins[entry], size);
       result = {index, 1, 1};
       return {};
     }
@@ -53,7 +61,7 @@ struct Subscript {
   }
 
   // Narrows `view`, which starts as the whole input, and gives the shape of the result.
-  Status apply(Layout& view, Shape& shape) const {
+  Status apply(Layout& view, MovingCopy& movement, Shape& shape) const {
     const Shape input = view.extents;
     const int entries = steps.rank();
     const uint32_t listed = (1U << entries) - 1;
@@ -71,6 +79,7 @@ struct Subscript {
       } else {
         AxisPick picked;
         RP_TRY(pick(entry, input[axis], picked));
+        if (has(moving, entry)) movement.axes.push_back({entry, input[axis], view.strides[axis]});
         view = view.slice(axis++, picked.first, picked.count, picked.step);
         if (!has(masks.single_index, entry)) shape.push_back(picked.count);
       }
@@ -90,26 +99,47 @@ Status Slice::lower(Lowering& b) const {
   RP_TRY(b.read_integers(2, sizes));
   bool fits = begins.rank() == x->rank() && sizes.rank() == x->rank();
   Layout view = Layout::of(x->shape);
+  MovingCopy movement;
   for (int axis = 0; fits && axis < x->rank(); ++axis) {
     const int64_t rest = begins[axis] < 0 ? -1 : x->shape[axis] - begins[axis];
     const int64_t size = sizes[axis] == -1 ? rest : sizes[axis];
     fits = size >= 0 && size <= rest;
+    if (fits && has(moving, axis)) movement.axes.push_back({axis, rest - size + 1, view.strides[axis]});
     view = view.slice(axis, begins[axis], size);
   }
   if (!fits)
     return invalid_data("a slice of size {} at {} doesn't fit shape {}; check the inputs", sizes, begins, x->shape);
-  return b.finish(strided(b, x, view));
+  return b.finish(take(b, x, view, std::move(movement), b.in(3)));
 }
 
 Status StridedSlice::lower(Lowering& b) const {
-  Subscript subscript{.masks = masks, .end_is_offset = end_is_offset};
+  Subscript subscript{.masks = masks, .end_is_offset = end_is_offset, .moving = moving};
   RP_TRY(b.read_integers(1, subscript.begins));
   RP_TRY(b.read_integers(2, subscript.ends));
   RP_TRY(b.read_integers(3, subscript.steps));
   Layout view = Layout::of(b.in(0)->shape);
   Shape shape;
-  RP_TRY(subscript.apply(view, shape));
-  return b.finish(b.reshape(strided(b, b.in(0), view), shape));
+  MovingCopy movement;
+  movement.outside = MovingCopy::Outside::kWrap;
+  RP_TRY(subscript.apply(view, movement, shape));
+  return b.finish(b.reshape(take(b, b.in(0), view, std::move(movement), b.in(4)), shape));
+}
+
+Status UpdateSlice::lower(Lowering& b) const {
+  Operand* x = b.in(0);
+  Operand* update = b.in(1);
+  const Layout block{update->shape, x->shape.strides()};
+  MovingCopy movement;
+  movement.outside = MovingCopy::Outside::kClamp;
+  bool fits = update->rank() == x->rank();
+  for (int axis = 0; axis < x->rank(); ++axis) {
+    const int64_t room = x->shape[axis] - update->shape[axis];
+    fits &= room >= 0;
+    if (room > 0) movement.axes.push_back({axis, room + 1, block.strides[axis]});
+  }
+  if (!fits)
+    return invalid_data("an update of shape {} doesn't fit in shape {}; check the inputs", update->shape, x->shape);
+  return b.finish(moving_copy(b, std::move(movement), x, block, b.in(2), update));
 }
 
 }  // namespace rp::ops

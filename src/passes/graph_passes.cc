@@ -11,6 +11,7 @@ void optimize(Module& module) {
     keep_float16_weights(graph);
     remove_dead_nodes(graph);
     fold_constants(graph);
+    move_slices_at_run_time(graph);
     remove_dead_nodes(graph);
     separate_outputs(graph, is_entry[index]);
   }

@@ -15,6 +15,10 @@ void keep_float16_weights(Graph& graph);
 // is left for the run.
 void fold_constants(Graph& graph);
 
+// Lets a slice whose start comes from data, but whose shape doesn't, read that start as it runs. One plan then serves
+// every turn of a loop such as `x[i]`.
+void move_slices_at_run_time(Graph& graph);
+
 // Drops the nodes that neither reach an output nor have effects, and the constants that only they used.
 void remove_dead_nodes(Graph& graph);
 

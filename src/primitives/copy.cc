@@ -21,26 +21,6 @@ bool stays_within(const Shape& extents, const Shape& strides, int64_t offset, in
   return lowest >= 0 && highest < elements;
 }
 
-void copy_region(const Region& region, const std::byte* from, std::byte* to, int64_t size) {
-  const int64_t length = region.extents.last();
-  const int64_t from_step = region.from_strides.last();
-  const int64_t to_step = region.to_strides.last();
-  const int64_t run = from_step == 1 && to_step == 1 ? length : 1;
-  for (int64_t row = 0, rows = region.rows(); row < rows; ++row) {
-    int64_t source = region.from_offset;
-    int64_t target = region.to_offset;
-    int64_t rest = row;
-    for (int axis = region.extents.rank() - 2; axis >= 0; rest /= region.extents[axis--]) {
-      source += rest % region.extents[axis] * region.from_strides[axis];
-      target += rest % region.extents[axis] * region.to_strides[axis];
-    }
-    for (int64_t i = 0; i < length; i += run) {
-      std::memcpy(to + (target + i * to_step) * size, from + (source + i * from_step) * size,
-                  static_cast<size_t>(run * size));
-    }
-  }
-}
-
 }  // namespace
 
 Layout Layout::broadcast(const Shape& from, const Shape& to) { return {to, broadcast_strides(from, to), 0}; }
@@ -57,6 +37,33 @@ Layout Layout::permute(const Shape& order) const {
     result.strides.push_back(strides[static_cast<int>(axis)]);
   }
   return result;
+}
+
+Layout Layout::windows(int axis, int64_t count, int64_t stride, int64_t size, int64_t dilation) const {
+  Layout result = slice(axis, 0, count, stride);
+  result.extents.insert(axis + 1, size);
+  result.strides.insert(axis + 1, saturating_mul(strides[axis], dilation));
+  return result;
+}
+
+void Region::copy(const std::byte* from, std::byte* to, int64_t size) const {
+  const int64_t length = extents.last();
+  const int64_t from_step = from_strides.last();
+  const int64_t to_step = to_strides.last();
+  const int64_t run = from_step == 1 && to_step == 1 ? length : 1;
+  for (int64_t row = 0, count = rows(); row < count; ++row) {
+    int64_t source = from_offset;
+    int64_t target = to_offset;
+    int64_t rest = row;
+    for (int axis = extents.rank() - 2; axis >= 0; rest /= extents[axis--]) {
+      source += rest % extents[axis] * from_strides[axis];
+      target += rest % extents[axis] * to_strides[axis];
+    }
+    for (int64_t i = 0; i < length; i += run) {
+      std::memcpy(to + (target + i * to_step) * size, from + (source + i * from_step) * size,
+                  static_cast<size_t>(run * size));
+    }
+  }
 }
 
 void Copy::add(size_t input, const Layout& from, const Layout& to) {
@@ -87,7 +94,7 @@ Status Copy::run(const Instruction& instruction, void* /*scratch*/) const {
   const Operand& output = *instruction.outputs[0];
   const auto size = static_cast<int64_t>(element_size(output.type.data));
   for (const Region& region : regions) {
-    copy_region(region, instruction.inputs[region.input]->as<std::byte>(), output.as<std::byte>(), size);
+    region.copy(instruction.inputs[region.input]->as<std::byte>(), output.as<std::byte>(), size);
   }
   return {};
 }
@@ -136,6 +143,16 @@ Operand* transpose(Builder& b, Operand* x, const Shape& order) {
   for (int axis = 0; axis < x->rank(); ++axis) permutes &= std::find(order.begin(), order.end(), axis) != order.end();
   if (!permutes) return b.fail(invalid_data("{} is not an order of the axes of {}", order, x->shape));
   return strided(b, x, Layout::of(x->shape).permute(order));
+}
+
+Operand* move_axis(Builder& b, Operand* x, int from, int to) {
+  if (b.failed()) return b.failure();
+  Shape order;
+  for (int axis = 0; axis < x->rank(); ++axis) {
+    if (axis != from) order.push_back(axis);
+  }
+  order.insert(to, from);
+  return transpose(b, x, order);
 }
 
 Operand* broadcast_to(Builder& b, Operand* x, const Shape& shape) {
@@ -188,6 +205,40 @@ Operand* pad(Builder& b, Operand* x, const Shape& before, const Shape& after, Op
     interior = interior.slice(axis, before[axis], x->shape[axis]);
   }
   regions.add(0, Layout::of(x->shape), interior);
+  return copy(b, std::move(regions), {x, fill}, x->type, shape);
+}
+
+Operand* spread(Builder& b, Operand* x, const Shape& steps, const Shape& before, const Shape& after, Operand* fill) {
+  const int rank = x->rank();
+  bool valid = steps.rank() == rank && before.rank() == rank && after.rank() == rank;
+  Shape shape = x->shape;
+  for (int axis = 0; valid && axis < rank; ++axis) {
+    const int64_t span = shape[axis] == 0 ? 0 : saturating_add(saturating_mul(shape[axis] - 1, steps[axis]), 1);
+    valid = steps[axis] >= 1 && std::max({span, steps[axis], before[axis], after[axis]}) <= kMaxElements &&
+            std::min(before[axis], after[axis]) >= -kMaxElements;
+    if (valid) shape[axis] = std::max<int64_t>(before[axis] + span + after[axis], 0);
+  }
+  if (!valid) {
+    return b.fail(
+        invalid_data("{} can't be spread by {} and padded by {} before and {} after", x->shape, steps, before, after));
+  }
+  fill = fill != nullptr ? b.reshape(fill, {}) : b.scalar(x->type, 0);
+  if (!b.check(shape.validate())) return b.failure();
+  Layout from = Layout::of(x->shape);
+  Layout to = Layout::of(shape);
+  for (int axis = 0; axis < rank; ++axis) {
+    // The first element that lands at `place` or beyond.
+    const auto first_at = [&](int64_t place) {
+      return std::min(ceil_div(std::max<int64_t>(place - before[axis], 0), steps[axis]), x->shape[axis]);
+    };
+    const int64_t first = first_at(0);
+    const int64_t count = first_at(shape[axis]) - first;
+    from = from.slice(axis, first, count);
+    to = to.slice(axis, before[axis] + first * steps[axis], count, steps[axis]);
+  }
+  Copy regions;
+  if (to.extents != shape) regions.add(1, Layout::broadcast({}, shape), Layout::of(shape));
+  regions.add(0, from, to);
   return copy(b, std::move(regions), {x, fill}, x->type, shape);
 }
 

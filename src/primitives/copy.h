@@ -22,6 +22,8 @@ struct Layout {
   Layout slice(int axis, int64_t first, int64_t count, int64_t step = 1) const;
   // Axis i of the result is axis `order[i]`.
   Layout permute(const Shape& order) const;
+  // Splits `axis` in two: `count` windows that lie `stride` apart, and the `size` taps of each.
+  Layout windows(int axis, int64_t count, int64_t stride, int64_t size, int64_t dilation) const;
 };
 
 // One block of a copy, with its axes ordered by the output's strides and merged where they can be. It has at least one.
@@ -34,6 +36,8 @@ struct Region {
   int64_t to_offset = 0;
 
   int64_t rows() const { return extents.product(0, extents.rank() - 1); }
+  // Between the starts of two tensors whose elements take `size` bytes.
+  void copy(const std::byte* from, std::byte* to, int64_t size) const;
 };
 
 struct Copy : PrimitiveOf<PrimitiveKind::kCopy> {
@@ -55,11 +59,15 @@ Operand* copy(Builder& b, Copy regions, std::vector<Operand*> inputs, const Tens
 Operand* strided(Builder& b, Operand* x, const Layout& view);
 Operand* slice(Builder& b, Operand* x, int axis, int64_t first, int64_t count, int64_t step = 1);
 Operand* transpose(Builder& b, Operand* x, const Shape& order);
+Operand* move_axis(Builder& b, Operand* x, int from, int to);
 Operand* broadcast_to(Builder& b, Operand* x, const Shape& shape);
 // All parts have the same data type. The result has the quantisation of the first.
 Operand* concatenate(Builder& b, std::span<Operand* const> parts, int axis);
 // `fill` has one element; null means a real zero.
 Operand* pad(Builder& b, Operand* x, const Shape& before, const Shape& after, Operand* fill = nullptr);
+// Like pad(), but sets the elements `steps` apart with `fill` between them, and crops where the padding is negative.
+Operand* spread(Builder& b, Operand* x, const Shape& steps, const Shape& before, const Shape& after,
+                Operand* fill = nullptr);
 // Never a view: a computed operand with memory of its own.
 Operand* duplicate(Program& program, Operand* x);
 

@@ -15,10 +15,7 @@ Status Gather::run(const Instruction& instruction, void* /*scratch*/) const {
       int64_t slice = 0;
       for (int axis = 0; axis < indexed.rank(); ++axis) {
         const int64_t index = integer_at(*instruction.inputs[1], (batch * count + pick) * indexed.rank() + axis);
-        if (index < 0 || index >= indexed[axis]) {
-          return invalid_data("index {} is out of range for a dimension of size {}; check the inputs", index,
-                              indexed[axis]);
-        }
+        if (index < 0 || index >= indexed[axis]) return index_out_of_range(index, indexed[axis]);
         slice = slice * indexed[axis] + index;
       }
       for (int64_t block = batch * outer; block < (batch + 1) * outer; ++block) {
@@ -41,6 +38,36 @@ Operand* gather(Builder& b, Gather attributes, Operand* x, Operand* indices, con
     return b.fail(invalid_data("indices of shape {} don't fit an input of shape {}", indices->shape, x->shape));
   }
   return b.emit(std::move(attributes), {x, indices}, x->type.channels ? x->type.data : x->type, shape);
+}
+
+Operand* gather_along(Builder& b, Operand* x, int axis, Operand* indices, int batch_axes) {
+  if (b.failed()) return b.failure();
+  const Shape picks = indices->shape.slice(batch_axes, indices->rank());
+  const Shape rest = x->shape.slice(axis + 1, x->rank());
+  Gather step;
+  step.batches = x->shape.product(0, batch_axes);
+  step.outer = x->shape.product(batch_axes, axis);
+  step.indexed = {x->shape[axis]};
+  step.count = picks.elements();
+  step.inner = rest.elements();
+  Shape shape = x->shape.slice(0, axis);
+  shape.append(picks);
+  shape.append(rest);
+  return gather(b, step, x, indices, shape);
+}
+
+Operand* gather_slices(Builder& b, Operand* x, Operand* indices) {
+  if (indices->shape.last() > x->rank()) {
+    return b.fail(invalid_data("indices of shape {} name more axes than {} has", indices->shape, x->shape));
+  }
+  const auto depth = static_cast<int>(indices->shape.last());
+  Shape shape = indices->shape.slice(0, indices->rank() - 1);
+  Gather step;
+  step.indexed = x->shape.slice(0, depth);
+  step.count = shape.elements();
+  step.inner = x->shape.product(depth, x->rank());
+  shape.append(x->shape.slice(depth, x->rank()));
+  return gather(b, step, x, indices, shape);
 }
 
 }  // namespace rp

@@ -20,4 +20,9 @@ struct Gather : PrimitiveOf<PrimitiveKind::kGather> {
 // `shape` is any shape with as many elements as the result.
 Operand* gather(Builder& b, Gather attributes, Operand* x, Operand* indices, const Shape& shape);
 
+// Replaces `axis` of x by the axes of `indices` that follow the first `batch_axes`, which both have in common.
+Operand* gather_along(Builder& b, Operand* x, int axis, Operand* indices, int batch_axes = 0);
+// The last axis of `indices` holds a position along the first axes of x.
+Operand* gather_slices(Builder& b, Operand* x, Operand* indices);
+
 }  // namespace rp

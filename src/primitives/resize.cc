@@ -11,7 +11,9 @@ namespace rp {
 // In float, because that decides which pixel is nearest.
 Resize::Sample Resize::sample(int64_t index, int64_t input_size, int64_t output_size) const {
   const int64_t corner = align_corners && output_size > 1 ? 1 : 0;
-  const float scale = static_cast<float>(input_size - corner) / static_cast<float>(output_size - corner);
+  float scale = static_cast<float>(input_size - corner) / static_cast<float>(output_size - corner);
+  constexpr float kCoarseUnit = 1024;
+  if (coarse_ratio) scale = std::round(scale * kCoarseUnit) / kCoarseUnit;
   const float centre = half_pixel_centers ? 0.5F : 0.0F;
   const float position = (static_cast<float>(index) + centre) * scale;
   const auto inside = [&](float whole) { return std::clamp<int64_t>(static_cast<int64_t>(whole), 0, input_size - 1); };
@@ -19,7 +21,7 @@ Resize::Sample Resize::sample(int64_t index, int64_t input_size, int64_t output_
     const int64_t nearest = inside(align_corners ? std::round(position) : std::floor(position));
     return {nearest, nearest, 0};
   }
-  const float source = position - centre;
+  const float source = (coarse_ratio ? std::floor(position * kCoarseUnit) / kCoarseUnit : position) - centre;
   return {inside(std::floor(source)), inside(std::ceil(source)), source - std::floor(source)};
 }
 

@@ -10,6 +10,8 @@ struct Resize : PrimitiveOf<PrimitiveKind::kResize> {
   Mode mode = Mode::kNearest;
   bool align_corners = false;
   bool half_pixel_centers = false;
+  // The ratio of the sizes is rounded to 10 binary places, as TensorFlow Lite does for int16. Only sample() need know.
+  bool coarse_ratio = false;
 
   // Output index i is `low + (high - low) * fraction`. For kNearest the fraction is 0.
   struct Sample {

@@ -65,9 +65,9 @@ Status OperatorReader::report_missing(MissingOperator missing) {
   return {};
 }
 
-Clamp read_activation(const Table& options, int field) {
+Clamp activation_range(int code) {
   enum { kRelu = 1, kReluN1To1, kRelu6 };
-  switch (options.get<int8_t>(field)) {
+  switch (code) {
     case kRelu: return {.min = 0};
     case kReluN1To1: return {-1, 1};
     case kRelu6: return {0, 6};

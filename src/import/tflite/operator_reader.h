@@ -57,6 +57,10 @@ class OperatorReader {
   void add_node(std::shared_ptr<const Op> op, std::vector<ValueId> operands, std::vector<ValueId> results);
   // A copy of `data`, or zeros if it is null.
   Status add_constant(const TensorType& type, const Shape& shape, const void* data, ValueId& id);
+  // A constant vector, such as the order of a transpose.
+  Status add_integers(const Shape& values, ValueId& id) {
+    return add_constant(DataType::kInt64, {values.rank()}, values.begin(), id);
+  }
 
   // In place of finish(): lists the operator, once, among those that this library can't run.
   Status report_missing(std::string detail = {});
@@ -73,7 +77,8 @@ class OperatorReader {
 };
 
 // The range of a fused activation. As in TensorFlow Lite, those that are not ranges have no effect.
-Clamp read_activation(const Table& options, int field);
+Clamp activation_range(int code);
+inline Clamp read_activation(const Table& options, int field) { return activation_range(options.get<int8_t>(field)); }
 
 // The reader of an operator that has no options.
 template <class O>

@@ -1,11 +1,11 @@
 #include "import/tflite/readers.h"
 
-#include <algorithm>
-
 #include "ops/convolution.h"
+#include "ops/convolution_3d.h"
 #include "ops/matmul.h"
 #include "ops/normalization.h"
 #include "ops/pooling.h"
+#include "ops/rearrange.h"
 #include "ops/resize.h"
 
 namespace rp::tflite {
@@ -35,6 +35,26 @@ DynamicQuantization read_dynamic(const Table& options, int asymmetric_field) {
   return options.flag(asymmetric_field) ? DynamicQuantization::kAsymmetric : DynamicQuantization::kSymmetric;
 }
 
+// `order` takes the file's weights to the layout that the Op has them in.
+template <class O>
+Status read_3d(OperatorReader& r, const Shape& order) {
+  enum { kPadding, kStrideZ, kStrideX, kStrideY, kActivation, kDilationZ, kDilationX, kDilationY };
+  const Table options = r.options(OptionsType::kConv3D);
+  const auto axis = [&](int stride, int dilation) {
+    return WindowAxis{.stride = options.get<int32_t>(stride), .dilation = options.get<int32_t>(dilation, 1)};
+  };
+  O op;
+  op.sliding = {{axis(kStrideY, kDilationY), axis(kStrideX, kDilationX)}, options.get<int8_t>(kPadding) == 0};
+  op.depth = axis(kStrideZ, kDilationZ);
+  op.activation = read_activation(options, kActivation);
+  if (r.in(1) != kNoValue) {
+    ValueId axes = kNoValue;
+    RP_TRY(r.add_integers(order, axes));
+    r.inputs[1] = r.apply(ops::Transpose(), {r.in(1), axes});
+  }
+  return r.finish(op);
+}
+
 }  // namespace
 
 Status read_conv_2d(OperatorReader& r) {
@@ -62,6 +82,12 @@ Status read_transpose_conv(OperatorReader& r) {
   op.activation = read_activation(options, kActivation);
   return r.finish(std::move(op));
 }
+
+// The file has [depth, height, width, inputs, outputs].
+Status read_conv_3d(OperatorReader& r) { return read_3d<ops::Convolution3D>(r, {4, 1, 2, 0, 3}); }
+
+// The file has [depth, height, width, outputs, inputs].
+Status read_conv_3d_transpose(OperatorReader& r) { return read_3d<ops::TransposedConvolution3D>(r, {3, 1, 2, 0, 4}); }
 
 Status read_fully_connected(OperatorReader& r) {
   enum { kActivation, kWeightsFormat, kKeepDims, kAsymmetric };
@@ -129,6 +155,17 @@ Status read_softmax(OperatorReader& r) {
 Status read_log_softmax(OperatorReader& r) {
   ops::Softmax op;
   op.logarithm = true;
+  return r.finish(std::move(op));
+}
+
+Status read_local_response_normalization(OperatorReader& r) {
+  enum { kRadius, kBias, kAlpha, kBeta };
+  const Table options = r.options(OptionsType::kLocalResponseNormalization);
+  ops::LocalResponseNormalization op;
+  op.radius = options.get<int32_t>(kRadius);
+  op.bias = options.get<float>(kBias);
+  op.alpha = options.get<float>(kAlpha);
+  op.beta = options.get<float>(kBeta);
   return r.finish(std::move(op));
 }
 

@@ -1,5 +1,6 @@
 #include "import/tflite/readers.h"
 
+#include "ops/conversion.h"
 #include "ops/elementwise.h"
 #include "ops/reduction.h"
 
@@ -74,6 +75,26 @@ Status read_reduction(OperatorReader& r, Reduce::Mode mode) {
   ops::Reduction op;
   op.mode = mode;
   op.keep_dims = r.options(OptionsType::kReducer).flag(kKeepDims);
+  return r.finish(std::move(op));
+}
+
+Status read_cumsum(OperatorReader& r) {
+  enum { kExclusive, kReverse };
+  const Table options = r.options(OptionsType::kCumsum);
+  ops::CumulativeSum op;
+  op.exclusive = options.flag(kExclusive);
+  op.reverse = options.flag(kReverse);
+  return r.finish(std::move(op));
+}
+
+Status read_fake_quant(OperatorReader& r) {
+  enum { kMin, kMax, kBits, kNarrowRange };
+  const Table options = r.options(OptionsType::kFakeQuant);
+  ops::FakeQuantize op;
+  op.min = options.get<float>(kMin);
+  op.max = options.get<float>(kMax);
+  op.bits = options.get<int32_t>(kBits);
+  op.narrow_range = options.flag(kNarrowRange);
   return r.finish(std::move(op));
 }
 

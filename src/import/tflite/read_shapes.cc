@@ -3,6 +3,7 @@
 #include "ops/identity.h"
 #include "ops/join.h"
 #include "ops/pad.h"
+#include "ops/rearrange.h"
 #include "ops/shape.h"
 #include "ops/slice.h"
 
@@ -66,6 +67,20 @@ Status read_mirror_pad(OperatorReader& r) {
   enum { kRepeatsEdge };
   ops::MirrorPad op;
   op.repeats_edge = r.options(OptionsType::kMirrorPad).flag(kRepeatsEdge);
+  return r.finish(std::move(op));
+}
+
+Status read_space_to_depth(OperatorReader& r) {
+  enum { kBlock };
+  ops::SpaceToDepth op;
+  op.block = r.options(OptionsType::kSpaceToDepth).get<int32_t>(kBlock);
+  return r.finish(std::move(op));
+}
+
+Status read_depth_to_space(OperatorReader& r) {
+  enum { kBlock };
+  ops::DepthToSpace op;
+  op.block = r.options(OptionsType::kDepthToSpace).get<int32_t>(kBlock);
   return r.finish(std::move(op));
 }
 

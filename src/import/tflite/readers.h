@@ -6,6 +6,7 @@
 #include "primitives/expression.h"
 #include "primitives/pool.h"
 #include "primitives/reduce.h"
+#include "primitives/scatter.h"
 
 namespace rp::tflite {
 
@@ -19,6 +20,8 @@ Status with(OperatorReader& r) {
 Status read_conv_2d(OperatorReader& r);
 Status read_depthwise_conv_2d(OperatorReader& r);
 Status read_transpose_conv(OperatorReader& r);
+Status read_conv_3d(OperatorReader& r);
+Status read_conv_3d_transpose(OperatorReader& r);
 Status read_fully_connected(OperatorReader& r);
 Status read_batch_matmul(OperatorReader& r);
 Status read_pool(OperatorReader& r, Pool::Mode mode, bool root_mean_square);
@@ -26,6 +29,7 @@ Status read_resize_bilinear(OperatorReader& r);
 Status read_resize_nearest(OperatorReader& r);
 Status read_softmax(OperatorReader& r);
 Status read_log_softmax(OperatorReader& r);
+Status read_local_response_normalization(OperatorReader& r);
 
 // read_math.cc
 Status read_unary(OperatorReader& r, Opcode opcode);
@@ -38,6 +42,8 @@ Status read_relu(OperatorReader& r);
 Status read_clip(OperatorReader& r, int min, int max);
 Status read_leaky_relu(OperatorReader& r);
 Status read_gelu(OperatorReader& r);
+Status read_cumsum(OperatorReader& r);
+Status read_fake_quant(OperatorReader& r);
 Status read_reduction(OperatorReader& r, Reduce::Mode mode);
 
 // read_shapes.cc
@@ -48,6 +54,29 @@ Status read_pack(OperatorReader& r);
 Status read_unpack(OperatorReader& r);
 Status read_strided_slice(OperatorReader& r);
 Status read_mirror_pad(OperatorReader& r);
+Status read_space_to_depth(OperatorReader& r);
+Status read_depth_to_space(OperatorReader& r);
 Status read_densify(OperatorReader& r);
+
+// read_indexing.cc
+Status read_gather(OperatorReader& r);
+Status read_reverse_sequence(OperatorReader& r);
+Status read_one_hot(OperatorReader& r);
+Status read_unsorted_segments(OperatorReader& r, Scatter::Combine combine);
+Status read_segment_sum(OperatorReader& r);
+Status read_embedding_lookup_sparse(OperatorReader& r);
+Status read_bucketize(OperatorReader& r);
+
+// read_stablehlo.cc
+Status read_stablehlo_pad(OperatorReader& r);
+Status read_reduce_window(OperatorReader& r);
+Status read_stablehlo_reduce_window(OperatorReader& r);
+Status read_stablehlo_gather(OperatorReader& r);
+Status read_stablehlo_scatter(OperatorReader& r);
+
+// read_mediapipe.cc
+Status read_convolution_2d_transpose_bias(OperatorReader& r);
+Status read_max_pooling_with_argmax(OperatorReader& r);
+Status read_max_unpooling(OperatorReader& r);
 
 }  // namespace rp::tflite

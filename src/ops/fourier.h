@@ -1,0 +1,14 @@
+#pragma once
+
+#include "graph/op.h"
+
+namespace rp::ops {
+
+// The Fourier transform of real numbers over their last axes. Inputs: x, and for each of those axes the length to which
+// it is cut or padded. The last axis keeps only the frequencies up to half its length.
+struct RealFft : TensorOpOf<RealFft> {
+  static constexpr OpTraits kTraits{.min_inputs = 2, .max_inputs = 2, .reads_values = 0b10};
+  Status lower(Lowering& b) const override;
+};
+
+}  // namespace rp::ops

@@ -1,0 +1,107 @@
+#include "ops/search.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "base/elements.h"
+#include "graph/host_call.h"
+#include "graph/lowering.h"
+#include "primitives/elementwise.h"
+#include "primitives/gather.h"
+#include "primitives/reduce.h"
+#include "primitives/sort.h"
+
+namespace rp::ops {
+namespace {
+
+struct Workspace : State {
+  Buffer buffer;
+};
+
+// Bytes that are equal where the elements are.
+std::string_view key_of(const Tensor& x, int64_t index) {
+  if (x.type.data == DataType::kString) return x.as<Text>()[index].view();
+  if (is_float(x.type.data) && real_at(x, index) == 0) return {};  // Zero has two signs.
+  return {x.as<char>() + byte_size(x.type.data, index), element_size(x.type.data)};
+}
+
+}  // namespace
+
+Status TopK::lower(Lowering& b) const {
+  int64_t count = 0;
+  RP_TRY(b.read_integer(1, count));
+  Operand* x = b.in(0);
+  Operand* positions = largest_positions(b, x, count, b.output_type(1, DataType::kInt32).data);
+  b.set_output(1, positions);
+  return b.failed() ? Status() : b.finish(gather_along(b, x, x->rank() - 1, positions, x->rank() - 1));
+}
+
+Status Bucketize::lower(Lowering& b) const {
+  if (!std::is_sorted(boundaries.begin(), boundaries.end()))
+    return invalid_model("its boundaries are not sorted; export the model again");
+  Operand* x = b.in(0);
+  Operand* edges = b.constant(DataType::kFloat32, {std::ssize(boundaries)}, boundaries.data());
+  Operand* passed = unary(b, Opcode::kNot, binary(b, Opcode::kLess, b.reshape(x, {x->elements(), 1}), edges));
+  return b.finish(b.reshape(reduce(b, Reduce::Mode::kSum, passed, 0b10, DataType::kInt32), x->shape));
+}
+
+Status Where::run(HostCall& call) const {
+  const Tensor& x = *call.in(0);
+  if (!is_real(x.type.data)) return unsupported("it can't test {} tensors; compare them with zero first", x.type.data);
+  const auto for_each_hit = [&](auto visit) {
+    constexpr int64_t kChunk = 256;
+    double values[kChunk];
+    for (int64_t start = 0, end = x.elements(); start < end; start += kChunk) {
+      const int64_t length = std::min(kChunk, end - start);
+      read_elements(x, start, 1, length, values);
+      for (int64_t i = 0; i < length; ++i) {
+        if (values[i] != 0) visit(start + i);
+      }
+    }
+  };
+  int64_t count = 0;
+  for_each_hit([&](int64_t) { ++count; });
+  RP_TRY(call.out(0).allocate(DataType::kInt64, {count, x.rank()}));
+  auto* position = call.out(0).as<int64_t>();
+  for_each_hit([&](int64_t index) {
+    for (int axis = x.rank() - 1; axis >= 0; index /= x.shape[axis--]) position[axis] = index % x.shape[axis];
+    position += x.rank();
+  });
+  return {};
+}
+
+Status Unique::run(HostCall& call) const {
+  const Tensor& x = *call.in(0);
+  const DataType type = call.output_type(1, index_type).data;
+  if (x.rank() != 1 || !is_integer(type) || !(is_real(x.type.data) || x.type.data == DataType::kString)) {
+    return invalid_data("it needs a vector and integer positions, not {} and {}", x, type);
+  }
+  const auto length = static_cast<size_t>(x.elements());
+  const size_t buckets = std::bit_ceil(2 * length + 1);
+  if (!call.state()) call.state() = std::make_unique<Workspace>();
+  Buffer& buffer = static_cast<Workspace&>(*call.state()).buffer;
+  RP_TRY(buffer.reserve((buckets + length) * sizeof(int64_t)));
+  RP_TRY(call.out(1).allocate(type, x.shape));
+
+  // An open hash table of places in `firsts`, which lists where each distinct element first appears.
+  auto* table = buffer.as<int64_t>();
+  int64_t* firsts = std::fill_n(table, buckets, -1);
+  int64_t count = 0;
+  for (int64_t i = 0; i < x.elements(); ++i) {
+    const std::string_view key = key_of(x, i);
+    size_t bucket = std::hash<std::string_view>()(key) & (buckets - 1);
+    while (table[bucket] >= 0 && key_of(x, firsts[table[bucket]]) != key) bucket = (bucket + 1) & (buckets - 1);
+    if (table[bucket] < 0) firsts[table[bucket] = count++] = i;
+    set_integer(call.out(1), i, table[bucket]);
+  }
+
+  RP_TRY(call.out(0).allocate(x.type, {count}));
+  const auto at = [](const Tensor& tensor, int64_t index) {
+    return tensor.as<std::byte>() + byte_size(tensor.type.data, index);
+  };
+  for (int64_t i = 0; i < count; ++i) std::memcpy(at(call.out(0), i), at(x, firsts[i]), element_size(x.type.data));
+  return {};
+}
+
+}  // namespace rp::ops
