@@ -1,4 +1,5 @@
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS *.cc)
+list(FILTER engine_sources EXCLUDE REGEX "/src/cpu/kernels/")
 
 add_library(redpoll_engine OBJECT ${engine_sources})
 target_include_directories(redpoll_engine PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
@@ -14,6 +15,25 @@ set(cold_sources ${engine_sources})
 list(FILTER cold_sources EXCLUDE REGEX "/src/(base|cpu|primitives|runtime)/")
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 target_compile_options(redpoll_engine PRIVATE $<$<CONFIG:Release>:-O2>)
+
+# Each micro-kernel file is compiled once for each tier, through a generated file that names the tier.
+set(tiers portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  list(APPEND tiers avx2 avx512)
+endif()
+set(avx2_flags -mavx2 -mfma -mf16c)
+set(avx512_flags ${avx2_flags} -mbmi2 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni)
+file(GLOB kernel_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cpu/kernels/*.cc)
+foreach(tier IN LISTS tiers)
+  foreach(source IN LISTS kernel_sources)
+    cmake_path(GET source FILENAME name)
+    set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${tier}/${tier}_${name})
+    file(CONFIGURE OUTPUT ${wrapper} CONTENT
+         "#define RP_TIER ${tier}\n#define RP_TIER_${tier}\n#include \"${source}\"  // NOLINT\n")
+    set_source_files_properties(${wrapper} PROPERTIES COMPILE_OPTIONS "${${tier}_flags}")
+    target_sources(redpoll_engine PRIVATE ${wrapper})
+  endforeach()
+endforeach()
 
 add_library(redpoll SHARED $<TARGET_OBJECTS:redpoll_engine>)
 add_library(redpoll_static STATIC $<TARGET_OBJECTS:redpoll_engine>)

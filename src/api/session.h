@@ -43,6 +43,7 @@ class Session {
 
   const Module& module() const { return model_->module; }
   Entry& entry(size_t graph);
+  void observe(StepObserver* observer) { context_.workspace.observer = observer; }
   void reset_state() { context_.resources.reset(); }
 
  private:

@@ -1,11 +1,87 @@
 #include "cpu/cpu_backend.h"
 
+#include "base/cpu_info.h"
+#include "cpu/operators.h"
+#include "cpu/tiers.h"
+#include "passes/program_passes.h"
+#include "primitives/conv.h"
+
 namespace rp {
+namespace cpu {
+namespace {
 
-const char* cpu_tier_name() { return "portable"; }
+bool has_kernel(const Instruction& instruction) {
+  switch (instruction.primitive->kind()) {
+    case PrimitiveKind::kConv:
+    case PrimitiveKind::kMatMul: return linear_fits(instruction);
+    case PrimitiveKind::kElementwise: return elementwise_fits(instruction);
+    case PrimitiveKind::kPool: return pool_fits(instruction);
+    case PrimitiveKind::kReduce: return reduce_fits(instruction);
+    case PrimitiveKind::kResize: return resize_fits(instruction);
+    case PrimitiveKind::kSoftmax: return softmax_fits(instruction);
+    case PrimitiveKind::kCopy: return true;
+    default: return false;
+  }
+}
 
-Status make_cpu_backend(WeightStore& /*weights*/, int /*threads*/, std::unique_ptr<Backend>& backend) {
-  backend = std::make_unique<Backend>();
+bool is_depthwise(const Instruction& instruction) {
+  const Conv* conv = instruction.as<Conv>();
+  return conv != nullptr && conv->depthwise && instruction.inputs[0]->shape[3] == instruction.outputs[0]->shape[3];
+}
+
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(const Target& target) : target_(target) {}
+
+  Status optimize(Program& program) const override {
+    const auto tuned = [](const Instruction& instruction) { return has_kernel(instruction); };
+    RP_TRY(split_transposed_convolutions(program));
+    absorb_padding(program);
+    RP_TRY(normalize_windows(program));
+    RP_TRY(make_activations_unsigned(program));
+    RP_TRY(widen_to_float(program, tuned));
+    fuse_elementwise(program, tuned);
+    fuse_epilogues(program, tuned);
+    remove_dead_instructions(program);
+    return {};
+  }
+
+  Status create_kernel(const Instruction& instruction, std::unique_ptr<Kernel>& kernel) const override {
+    if (!has_kernel(instruction)) return Backend::create_kernel(instruction, kernel);
+    switch (instruction.primitive->kind()) {
+      case PrimitiveKind::kElementwise: kernel = make_elementwise(target_, instruction); return {};
+      case PrimitiveKind::kPool: kernel = make_pool(target_, instruction); return {};
+      case PrimitiveKind::kReduce: kernel = make_reduce(target_, instruction); return {};
+      case PrimitiveKind::kResize: kernel = make_resize(target_, instruction); return {};
+      case PrimitiveKind::kSoftmax: kernel = make_softmax(target_, instruction); return {};
+      case PrimitiveKind::kCopy: kernel = make_copy(target_, instruction); return {};
+      default: break;
+    }
+    return is_depthwise(instruction) ? make_depthwise(target_, instruction, kernel)
+                                     : make_gemm(target_, instruction, kernel);
+  }
+
+ private:
+  Target target_;
+};
+
+}  // namespace
+}  // namespace cpu
+
+const char* cpu_tier_name() {
+  const cpu::Tier* tier = nullptr;
+  static_cast<void>(cpu::choose_tier(tier));  // A wrong REDPOLL_ISA is reported when a runner is made.
+  return tier->name;
+}
+
+std::unique_ptr<Backend> make_cpu_backend(const cpu::Target& target) {
+  return std::make_unique<cpu::CpuBackend>(target);
+}
+
+Status make_cpu_backend(WeightStore& weights, int threads, std::unique_ptr<Backend>& backend) {
+  const cpu::Tier* tier = nullptr;
+  RP_TRY(cpu::choose_tier(tier));
+  backend = make_cpu_backend({*tier, weights, threads, cpu_features().l2_bytes});
   return {};
 }
 

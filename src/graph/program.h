@@ -55,6 +55,7 @@ enum class PrimitiveKind : uint8_t {
   kHost,  // Has its reference kernel only, and runs on the host under every back end.
 };
 
+struct Epilogue;
 struct Instruction;
 
 // The attributes of one step, and its reference kernel. Those who create one check it, so that kernels can trust it.
@@ -88,6 +89,7 @@ struct Instruction {
   std::vector<Operand*> inputs;  // Null for an omitted one.
   std::vector<Operand*> outputs;
   int source = -1;  // The index of the file's operator that it came from.
+  std::shared_ptr<const Epilogue> epilogue;
 
   // Null for another kind.
   template <class P>

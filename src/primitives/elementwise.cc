@@ -38,13 +38,6 @@ void evaluate_all(const Expression& expression, const Instruction& instruction, 
   }
 }
 
-double evaluate_in_float32(const Term& term, double a, double b, double c) {
-  const auto narrow = [](double value) { return static_cast<double>(static_cast<float>(value)); };
-  // The quotient is rounded before its floor is taken, as it is in float arithmetic.
-  if (term.op == Opcode::kFloorDiv) return evaluate({.op = Opcode::kFloor}, narrow(a / b), 0, 0);
-  return narrow(evaluate(term, narrow(a), narrow(b), c));
-}
-
 Domain domain_of(const TensorType& type) {
   if (type.data == DataType::kFloat64) return Domain::kFloat64;
   return is_float(type.data) || type.quantized() ? Domain::kFloat32 : Domain::kInteger;
@@ -122,6 +115,9 @@ Operand* elementwise(Builder& b, Expression expression, std::vector<Operand*> in
     if (!b.check(check_type(input->type)) || !b.check(broadcast_shapes(shape, input->shape, shape))) return b.failure();
     step.domain = std::max(step.domain, domain_of(input->type));
   }
+  // A cast to float32 is the same in either arithmetic, and back ends are faster in this one.
+  if (type.data == DataType::kFloat32 && expression.terms.size() == 1)
+    step.domain = std::max(step.domain, Domain::kFloat32);
   const bool integers = step.domain == Domain::kInteger;
   for (const Term& term : expression.terms) {
     if (!(integers ? defined_on_integers(term.op) : defined_on_reals(term.op))) {

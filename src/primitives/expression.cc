@@ -15,10 +15,10 @@ int Expression::clamp(int a, Clamp range) {
   return range.limits_anything() ? add({.op = Opcode::kClamp, .a = static_cast<uint8_t>(a), .range = range}) : a;
 }
 
-int Expression::quantize(int a, const TensorType& type) {
+Term Expression::quantization(int a, const TensorType& type) {
   const IntegerRange stored = integer_range(type.data);
   const Clamp steps{static_cast<float>(stored.min - type.zero_point), static_cast<float>(stored.max - type.zero_point)};
-  return add({.op = Opcode::kQuantize, .a = static_cast<uint8_t>(a), .value = type.scale, .range = steps});
+  return {.op = Opcode::kQuantize, .a = static_cast<uint8_t>(a), .value = type.scale, .range = steps};
 }
 
 Expression Expression::identity() {

@@ -4,24 +4,8 @@
 #include <cmath>
 
 #include "base/elements.h"
-#include "base/integer.h"
 
 namespace rp {
-namespace {
-
-struct TapRange {
-  int64_t first;
-  int64_t end;
-};
-
-TapRange taps_inside(const WindowAxis& axis, int64_t output, int64_t size) {
-  const int64_t start = axis.source(output, 0);
-  return {ceil_div(std::max<int64_t>(-start, 0), axis.dilation),
-          std::min(axis.size, ceil_div(std::max<int64_t>(size - start, 0), axis.dilation))};
-}
-
-}  // namespace
-
 Status Pool::run(const Instruction& instruction, void* /*scratch*/) const {
   const Operand& input = *instruction.inputs[0];
   const Operand& output = *instruction.outputs[0];
@@ -31,8 +15,8 @@ Status Pool::run(const Instruction& instruction, void* /*scratch*/) const {
     const int64_t n = pixel / (out[1] * out[2]);
     const int64_t y = pixel / out[2] % out[1];
     const int64_t x = pixel % out[2];
-    const TapRange rows = taps_inside(window.y, y, in[1]);
-    const TapRange columns = taps_inside(window.x, x, in[2]);
+    const TapRange rows = window.y.taps_inside(y, in[1]);
+    const TapRange columns = window.x.taps_inside(x, in[2]);
     for (int64_t c = 0; c < in[3]; ++c) {
       double result = mode == Mode::kMax ? -INFINITY : 0.0;
       double cells = 0;

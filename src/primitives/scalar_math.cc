@@ -83,6 +83,13 @@ double evaluate(const Term& term, double a, double b, double c) {
   }
 }
 
+double evaluate_in_float32(const Term& term, double a, double b, double c) {
+  const auto narrow = [](double value) { return static_cast<double>(static_cast<float>(value)); };
+  // The quotient is rounded before its floor is taken, as it is in float arithmetic.
+  if (term.op == Opcode::kFloorDiv) return evaluate({.op = Opcode::kFloor}, narrow(a / b), 0, 0);
+  return narrow(evaluate(term, narrow(a), narrow(b), c));
+}
+
 int64_t evaluate(const Term& term, int64_t a, int64_t b, int64_t c, int bits, bool& undefined) {
   const auto ua = static_cast<uint64_t>(a);
   const auto ub = static_cast<uint64_t>(b);

@@ -9,6 +9,8 @@ bool defined_on_reals(Opcode op);
 bool defined_on_integers(Opcode op);
 
 double evaluate(const Term& term, double a, double b, double c);
+// With operands and result rounded to float.
+double evaluate_in_float32(const Term& term, double a, double b, double c);
 
 // Wraps on overflow. `bits` is the width of the result's type, which bounds shifts. Sets `undefined` for a division by
 // zero or a negative exponent.

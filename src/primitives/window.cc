@@ -6,6 +6,12 @@
 
 namespace rp {
 
+TapRange WindowAxis::taps_inside(int64_t output, int64_t input) const {
+  const int64_t start = source(output, 0);
+  const int64_t first = ceil_div(std::max<int64_t>(-start, 0), dilation);
+  return {first, std::max(first, std::min(size, ceil_div(std::max<int64_t>(input - start, 0), dilation)))};
+}
+
 void WindowAxis::pad_same(int64_t input) {
   if (!validate().ok()) return;
   const int64_t total = std::max<int64_t>(0, (ceil_div(input, stride) - 1) * stride + span() - input);

@@ -7,6 +7,14 @@
 
 namespace rp {
 
+struct TapRange {
+  int64_t first = 0;
+  int64_t end = 0;
+
+  int64_t size() const { return end - first; }
+  bool operator==(const TapRange&) const = default;
+};
+
 // Tap t of output i reads input `i * stride + t * dilation - before`.
 struct WindowAxis {
   int64_t size = 1;
@@ -21,6 +29,8 @@ struct WindowAxis {
     const int64_t room = before + input + after - span();
     return room < 0 ? 0 : room / stride + 1;
   }
+  // The taps of one output that fall on an input of this size.
+  TapRange taps_inside(int64_t output, int64_t input) const;
 
   // Sets the padding that gives ceil(input / stride) outputs, with the odd cell at the end. An invalid axis is left as
   // it is, for validate() to report.

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/integer.h"
+#include "primitives/epilogue.h"
 
 namespace rp {
 namespace {
@@ -18,6 +19,13 @@ struct Block {
   bool overwritten = false;
   size_t offset = 0;
 };
+
+bool may_overwrite(const Instruction& instruction, size_t input) {
+  if (instruction.epilogue && input >= Epilogue::kFirstInput) {
+    return instruction.inputs[input]->elements() == instruction.outputs[0]->elements();
+  }
+  return instruction.primitive->may_overwrite(instruction, input);
+}
 
 class BlockFinder {
  public:
@@ -63,7 +71,7 @@ class BlockFinder {
     for (size_t other = 0; other < instruction.inputs.size(); ++other) {
       const Operand* alias = instruction.inputs[other];
       if (alias == nullptr || alias->root() != input->root()) continue;
-      if (alias->bytes() != input->bytes() || !instruction.primitive->may_overwrite(instruction, other)) return false;
+      if (alias->bytes() != input->bytes() || !may_overwrite(instruction, other)) return false;
     }
     const Block& from = block_of(input);
     const Block& to = block_of(output);

@@ -1,6 +1,7 @@
 #include "runtime/plan.h"
 
 #include <algorithm>
+#include <chrono>
 
 namespace rp {
 
@@ -53,11 +54,21 @@ Status Plan::bind(std::span<Slot* const> inputs, std::span<Slot* const> outputs,
   return {};
 }
 
+Status Plan::run_observed(size_t step, Workspace& workspace, std::byte* scratch) {
+  const auto start = std::chrono::steady_clock::now();
+  RP_TRY(kernels_[step]->run(workspace.pool, scratch));
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  workspace.observer->on_step(*graph_, program_.instructions[step], *kernels_[step], elapsed.count());
+  return {};
+}
+
 Status Plan::run(std::span<Slot* const> inputs, std::span<Slot* const> outputs, Workspace& workspace) {
   RP_TRY(bind(inputs, outputs, workspace));
   std::byte* scratch = workspace.arena.data() + layout_.arena_bytes;
   for (size_t step = 0; step < kernels_.size(); ++step) {
-    if (Status status = kernels_[step]->run(workspace.pool, scratch); !status.ok()) [[unlikely]] {
+    Status status = workspace.observer == nullptr ? kernels_[step]->run(workspace.pool, scratch)
+                                                  : run_observed(step, workspace, scratch);
+    if (!status.ok()) [[unlikely]] {
       return std::move(status).within(graph_->describe_source(program_.instructions[step].source));
     }
   }

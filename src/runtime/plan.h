@@ -11,10 +11,20 @@
 
 namespace rp {
 
+// Hears how long each step took. While one is set, a run reads the clock between steps.
+class StepObserver {
+ public:
+  virtual void on_step(const Graph& graph, const Instruction& instruction, const Kernel& kernel, double seconds) = 0;
+
+ protected:
+  ~StepObserver() = default;
+};
+
 // What the plans of one runner share. A plan leaves nothing in the arena, and none runs inside another.
 struct Workspace {
   ThreadPool pool;
   Buffer arena;
+  StepObserver* observer = nullptr;
 };
 
 // A Program with its kernels chosen and its memory laid out.
@@ -38,6 +48,7 @@ class Plan {
   };
 
   void add_bindings();
+  Status run_observed(size_t step, Workspace& workspace, std::byte* scratch);
   Status bind(std::span<Slot* const> inputs, std::span<Slot* const> outputs, Workspace& workspace);
 
   Program program_;

@@ -1,23 +1,56 @@
 #include "runtime/weight_store.h"
 
-#include <cstring>
+#include <algorithm>
+
+#include "base/integer.h"
 
 namespace rp {
+namespace {
+
+Status allocate_alone(size_t bytes, WeightStore::Packed& memory) {
+  auto buffer = std::make_shared<Buffer>();
+  RP_TRY(buffer->reserve(bytes));
+  memory = WeightStore::Packed(buffer, buffer->data());
+  return {};
+}
+
+}  // namespace
+
+// Once a model has shown itself to be large, entries follow each other in slabs of huge pages. What a slab doesn't use
+// is never touched, and so takes no memory.
+Status WeightStore::allocate_lasting(size_t bytes, Packed& memory) {
+  constexpr size_t kSmallModel = size_t{1} << 20;
+  constexpr size_t kSlab = size_t{16} << 20;
+  bytes = round_up(bytes, kAlignment);
+  total_bytes_ += bytes;
+  if (total_bytes_ < kSmallModel || bytes > kSlab / 2) return allocate_alone(bytes, memory);
+  if (!slab_ || slab_used_ + bytes > slab_->capacity()) {
+    auto slab = std::make_shared<Buffer>();
+    RP_TRY(slab->reserve(kSlab));
+    slab_ = std::move(slab);
+    slab_used_ = 0;
+  }
+  memory = Packed(slab_, slab_->data() + std::exchange(slab_used_, slab_used_ + bytes));
+  return {};
+}
 
 Status WeightStore::get(const Operand& source, const Layout& layout, size_t bytes, FunctionRef<void(std::byte*)> pack,
                         Packed& packed) {
-  const std::lock_guard lock(mutex_);
-  Packed unshared;
-  Packed& entry = source.role == Operand::Role::kModelConstant ? entries_[{source.data, layout}] : unshared;
-  if (!entry) {
-    auto buffer = std::make_shared<Buffer>();
-    RP_TRY(buffer->reserve(bytes));
-    std::memset(buffer->data(), 0, bytes);
-    pack(buffer->data());
-    entry = Packed(buffer, buffer->data());
-    if (file_ != nullptr) file_->evict({source.as<std::byte>(), source.bytes()});
+  if (source.role != Operand::Role::kModelConstant) {
+    RP_TRY(allocate_alone(bytes, packed));
+    pack(const_cast<std::byte*>(packed.get()));
+    return {};
   }
-  packed = entry;
+  const std::lock_guard lock(mutex_);
+  for (auto [entry, end] = entries_.equal_range(source.data); entry != end; ++entry) {
+    if (entry->second.type != source.type || entry->second.layout != layout) continue;
+    packed = entry->second.packed;
+    return {};
+  }
+  RP_TRY(allocate_lasting(bytes, packed));
+  pack(const_cast<std::byte*>(packed.get()));
+  entries_.emplace(source.data, Entry{source.type, layout, packed});
+  if (file_ != nullptr) file_->evict({source.as<std::byte>(), source.bytes()});
   return {};
 }
 

@@ -14,21 +14,32 @@ namespace rp {
 // A model's weights in the layouts that kernels want. Entries are immutable, and shared by all plans and runners.
 class WeightStore {
  public:
-  // Everything that the packed bytes depend on, apart from the source's bytes.
-  using Layout = std::array<int64_t, 12>;
+  // Everything that the packed bytes depend on, apart from the source's bytes and type.
+  using Layout = std::array<int64_t, 10>;
   using Packed = std::shared_ptr<const std::byte>;
 
   // Packed parts of `file` are let go from memory.
   explicit WeightStore(const MappedFile* file = nullptr) : file_(file) {}
 
-  // Calls `pack` on `bytes` zeroed bytes, unless this was packed before. Only a model's constants are kept.
+  // Has `pack` fill `bytes` bytes, unless this was packed before. Only a model's constants are kept.
   Status get(const Operand& source, const Layout& layout, size_t bytes, FunctionRef<void(std::byte*)> pack,
              Packed& packed);
 
  private:
+  struct Entry {
+    TensorType type;
+    Layout layout;
+    Packed packed;
+  };
+
+  Status allocate_lasting(size_t bytes, Packed& memory);
+
   const MappedFile* file_;
   std::mutex mutex_;
-  std::map<std::pair<const void*, Layout>, Packed> entries_;
+  std::multimap<const void*, Entry> entries_;
+  std::shared_ptr<Buffer> slab_;
+  size_t slab_used_ = 0;
+  size_t total_bytes_ = 0;
 };
 
 }  // namespace rp

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "cpu/target.h"
+#include "primitives/linear.h"
+
+namespace rp::cpu {
+
+// Quantises a float tensor to uint8 on each run, each of its equal parts with a range of its own.
+class DynamicQuantizer {
+ public:
+  struct Result {
+    const std::byte* bytes;
+    const float* scales;  // By part.
+    const int32_t* zero_points;
+  };
+
+  DynamicQuantizer(const Target& target, DynamicQuantization mode, int64_t parts, int64_t part_size);
+
+  size_t scratch_bytes() const;
+  Result run(const float* input, ThreadPool& pool, std::byte* scratch) const;
+
+ private:
+  void quantize(const float* input, int64_t count, DynamicRange range, std::byte* output) const;
+
+  const Tier& tier_;
+  DynamicQuantization mode_;
+  int64_t parts_;
+  int64_t part_size_;
+  int64_t tasks_;
+};
+
+}  // namespace rp::cpu

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/tensor.h"
+#include "cpu/tier.h"
+#include "primitives/expression.h"
+
+namespace rp::cpu {
+
+// An Expression in float32, as a few vector kernels that hand each other chunks through the L1 cache.
+class Formula {
+ public:
+  struct Input {
+    TensorType type;
+    bool varies_by_row = true;
+    bool varies_by_column = true;
+  };
+
+  Formula() = default;
+  Formula(const Tier& tier, const Expression& expression, std::span<const Input> inputs, const TensorType& output);
+
+  size_t scratch_bytes() const { return registers_ * kChunk * sizeof(float); }
+  // Roughly, in vector operations for each vector of elements.
+  int64_t cost() const { return cost_; }
+
+  // Input i is at `inputs[i].data`, with rows `inputs[i].stride` apart.
+  struct Rows {
+    const std::byte* data;
+    size_t stride;
+  };
+  void run(const Rows* inputs, std::byte* output, size_t output_stride, size_t rows, size_t length,
+           std::byte* scratch) const;
+
+ private:
+  class Compiler;
+  static constexpr size_t kChunk = 1024;
+
+  struct Place {
+    enum class Kind : uint8_t { kInput, kRegister, kConstant, kOutput } kind = Kind::kConstant;
+    uint8_t index = 0;
+    uint8_t element_size = sizeof(float);
+    bool varies_by_row = false;
+    bool varies_by_column = false;
+    float constant = 0;
+  };
+  struct Step {
+    MapKernels::Function function = nullptr;
+    MapTask task{};
+    size_t arity = 1;
+    Place sources[3];
+    Place target;
+  };
+
+  bool is_dense(const Rows* inputs, size_t output_stride, size_t length) const;
+  void run_chunk(const Rows* inputs, std::byte* output, size_t output_stride, size_t row, size_t rows, size_t column,
+                 size_t length, std::byte* scratch) const;
+
+  std::vector<Place> inputs_;
+  std::vector<Step> steps_;
+  std::vector<uint8_t> table_;
+  size_t registers_ = 0;
+  int64_t cost_ = 0;
+};
+
+// The stored values that a fused activation leaves in a type quantised per tensor.
+Clamp stored_range(const TensorType& type, Clamp activation);
+
+}  // namespace rp::cpu

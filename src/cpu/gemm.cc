@@ -1,0 +1,256 @@
+// Conv and MatMul through the GEMM micro-kernels. A task is a block of pixels by a range of panels.
+#include <optional>
+
+#include "cpu/dynamic_quantizer.h"
+#include "cpu/gemm_input.h"
+#include "cpu/gemm_weights.h"
+#include "cpu/operators.h"
+#include "cpu/requantization.h"
+#include "cpu/result_writer.h"
+
+namespace rp::cpu {
+namespace {
+
+constexpr const char* kNames[kArithmetics] = {"gemm_f32", "gemm_u8", "gemm_dynamic"};
+
+class GemmOperator final : public Kernel {
+ public:
+  GemmOperator(const Target& target, const Instruction& instruction, Arithmetic arithmetic)
+      : Kernel(kNames[static_cast<int>(arithmetic)]),
+        tier_(target.tier),
+        x_(*instruction.inputs[0]),
+        arithmetic_(arithmetic),
+        g_(instruction),
+        input_(target.tier, g_, arithmetic != Arithmetic::kFloat),
+        weights_(target, instruction, g_, input_.runs(), input_.run_depth()),
+        writer_(target.tier, instruction, g_.activation, true),
+        byte_output_(writer_.byte_output()),
+        row_factor_(arithmetic == Arithmetic::kBytes ? -signed_zero_point(instruction.inputs[1]->type) : 0) {
+    choose_blocks(target);
+    input_.set_largest_block(block_lines_, block_width_);
+    cut_depth(target);
+    lay_out_scratch(target);
+  }
+
+  Status pack() { return weights_.pack_constants(); }
+
+  Status run(ThreadPool& pool, std::byte* scratch) override {
+    DynamicQuantizer::Result input{x_.as<std::byte>(), nullptr, nullptr};
+    if (quantizer_) input = quantizer_->run(x_.as<float>(), pool, scratch);
+    for (int thread = 0; thread < pool.threads(); ++thread) prepared_[static_cast<size_t>(thread)].block = -1;
+    pool.run(blocks_ * column_parts_, [&](int64_t task, int thread) {
+      const int64_t index = column_parts_ == 1 ? task : task % blocks_;
+      const PixelBlock block = block_at(index);
+      std::byte* own = scratch_.of(scratch, thread);
+      GemmTask gemm = start_task(block, own);
+      if (std::exchange(prepared_[static_cast<size_t>(thread)].block, index) != index) prepare(block, input, gemm, own);
+      const Share share(static_cast<int64_t>(weights_.panels().size()), column_parts_,
+                        column_parts_ == 1 ? 0 : task / blocks_);
+      for (int64_t panel = share.first; panel < share.end; ++panel) {
+        multiply(block, weights_.panels()[static_cast<size_t>(panel)], gemm, own);
+      }
+    });
+    return {};
+  }
+
+ private:
+  // Consecutive runs whose weights stay in cache while all of a block's rows pass over them.
+  struct DepthBlock {
+    size_t first_run;
+    size_t runs;
+    int64_t steps;
+  };
+  struct alignas(2 * kAlignment) Prepared {
+    int64_t block = -1;
+  };
+
+  void choose_blocks(const Target& target) {
+    const auto l2 = static_cast<int64_t>(target.l2_bytes);
+    const auto weight_bytes = static_cast<int64_t>(weights_.matrix_bytes());
+    const auto panels = static_cast<int64_t>(weights_.panels().size());
+    const int64_t tile_rows = weights_.panels()[0].kernel.rows;
+    // Weights that stay in the L2 cache can be read again for each small block. Larger ones, and those that must be
+    // packed each time, want few blocks.
+    const bool resident = weights_.prepacked() && weight_bytes <= l2 / 2;
+    const int64_t output_bytes = weights_.panels()[0].width * static_cast<int64_t>(writer_.element_size());
+    int64_t rows = (resident ? l2 / 16 : l2 / 2) / (input_.bytes_per_pixel() + output_bytes);
+    rows = std::max(rows, 8 * tile_rows);
+    if (g_.window.y.span() > g_.window.y.stride && g_.out_height > 1) {
+      rows = std::max(rows, std::min(4 * rows, 2 * g_.window.y.span() * g_.out_width));  // Neighbouring blocks overlap.
+    }
+
+    const int64_t planes = g_.images * g_.groups;
+    const int64_t vectors = weight_bytes / (4 * target.tier.lanes);
+    const int64_t tasks =
+        target.tasks_for(planes * (std::max(g_.pixels(), tile_rows) * vectors +
+                                   g_.pixels() * ceil_div(g_.columns, target.tier.lanes) * (4 + writer_.cost())));
+    int64_t parts = ceil_div(g_.pixels(), rows);
+    if (parts * planes < tasks) {
+      // Each thread reads all of what isn't split, so the larger operand is.
+      if (weight_bytes > g_.pixels() * input_.bytes_per_pixel() || g_.pixels() < tasks * tile_rows) {
+        column_parts_ = std::min(panels, ceil_div(tasks, parts * planes));
+      }
+      const bool balanced = column_parts_ * parts * planes % target.threads == 0 || column_parts_ >= 2 * target.threads;
+      if (column_parts_ == 1 || !balanced) {
+        const int64_t wanted = column_parts_ == 1 ? tasks : target.threads;
+        parts = std::max(parts, std::min(ceil_div(wanted, planes), ceil_div(g_.pixels(), tile_rows)));
+      }
+    } else if (tasks > 1 && planes == 1) {
+      parts = round_up(parts, target.threads);
+    }
+
+    if (parts <= g_.out_height) {
+      line_parts_ = parts;
+      block_lines_ = ceil_div(g_.out_height, parts);
+      block_width_ = g_.out_width;
+    } else {
+      line_parts_ = g_.out_height;
+      block_width_ =
+          std::min(round_up(ceil_div(g_.out_width, ceil_div(parts, g_.out_height)), tile_rows), g_.out_width);
+    }
+    width_parts_ = ceil_div(g_.out_width, block_width_);
+    blocks_ = planes * line_parts_ * width_parts_;
+  }
+
+  // Float sums pause in the output between depth blocks. Byte sums can't, and their panels are a quarter the size.
+  void cut_depth(const Target& target) {
+    const PanelPacker& packer = weights_.packer();
+    const bool reused = g_.pixels() > weights_.panels()[0].kernel.rows;
+    const auto fitting = static_cast<int64_t>(target.l2_bytes) / 8 / (4 * weights_.panels()[0].width);
+    const int64_t most_steps =
+        arithmetic_ == Arithmetic::kFloat && reused ? std::max<int64_t>(fitting, 256) : packer.steps();
+    const int64_t pieces = ceil_div(packer.run_steps(), most_steps);
+    for (int64_t run = 0; run < input_.runs(); ++run) {
+      for (int64_t index = 0; index < pieces; ++index) {
+        const Share piece(packer.run_steps(), pieces, index);
+        if (depth_blocks_.empty() || depth_blocks_.back().steps + piece.size() > most_steps)
+          depth_blocks_.push_back({runs_.size(), 0, 0});
+        runs_.push_back({input_.run_offset(run) + static_cast<size_t>(piece.first) * input_.step_bytes(),
+                         static_cast<size_t>(piece.size()) * input_.step_bytes()});
+        ++depth_blocks_.back().runs;
+        depth_blocks_.back().steps += piece.size();
+      }
+    }
+  }
+
+  void lay_out_scratch(const Target& target) {
+    if (arithmetic_ == Arithmetic::kBytesToFloat) {
+      const int64_t part_size = g_.quantizes_rows ? g_.depth : g_.height * g_.width * g_.channels();
+      add_scratch(quantizer_.emplace(target, g_.dynamic, x_.elements() / part_size, part_size).scratch_bytes());
+    }
+    const auto rows = static_cast<size_t>(block_lines_ * block_width_);
+    rows_ = scratch_.add(rows * sizeof(void*));
+    row_terms_ = scratch_.add(arithmetic_ != Arithmetic::kFloat ? rows * sizeof(int32_t) : 0);
+    row_scales_ = scratch_.add(quantizer_ ? rows * sizeof(float) : 0);
+    staged_ = scratch_.add(input_.scratch_bytes());
+    packing_ = scratch_.add(weights_.scratch_bytes());
+    results_ = scratch_.add(
+        writer_.has_formula() ? rows * static_cast<size_t>(weights_.panels()[0].width) * writer_.element_size() : 0);
+    formula_ = scratch_.add(writer_.scratch_bytes());
+    scratch_.offset = add_scratch(scratch_.stride * static_cast<size_t>(target.threads));
+    prepared_.resize(static_cast<size_t>(target.threads));
+  }
+
+  PixelBlock block_at(int64_t index) const {
+    if (blocks_ == 1) return {0, 0, 0, g_.out_height, 0, g_.out_width};
+    const int64_t x = index % width_parts_ * block_width_;
+    const Share lines(g_.out_height, line_parts_, index / width_parts_ % line_parts_);
+    const int64_t plane = index / (width_parts_ * line_parts_);
+    return {
+        plane / g_.groups, plane % g_.groups, lines.first, lines.size(), x, std::min(block_width_, g_.out_width - x)};
+  }
+
+  GemmTask start_task(const PixelBlock& block, std::byte* own) const {
+    const bool has_row_terms = row_factor_ != 0 || quantizer_;
+    return {.rows = reinterpret_cast<const std::byte**>(own + rows_),
+            .row_count = static_cast<size_t>(block.pixels()),
+            .runs = runs_.data(),
+            .run_count = runs_.size(),
+            .row_terms = has_row_terms ? reinterpret_cast<int32_t*>(own + row_terms_) : nullptr,
+            .row_scales = reinterpret_cast<float*>(own + row_scales_),
+            .bytes = byte_output_};
+  }
+
+  void prepare(const PixelBlock& block, const DynamicQuantizer::Result& input, const GemmTask& gemm,
+               std::byte* own) const {
+    const int64_t image = g_.input_image(block.image);
+    const int64_t image_bytes = g_.height * g_.width * g_.channels() * (arithmetic_ == Arithmetic::kFloat ? 4 : 1);
+    const int32_t padding = quantizer_ && !g_.quantizes_rows ? input.zero_points[image] : x_.type.zero_point;
+    input_.prepare(block, input.bytes + image * image_bytes, static_cast<uint8_t>(padding),
+                   reinterpret_cast<const std::byte**>(own + rows_), own + staged_);
+    auto* terms = reinterpret_cast<int32_t*>(own + row_terms_);
+    if (row_factor_ != 0) tier_.gemm.sum_rows(gemm, static_cast<size_t>(input_.run_depth()), row_factor_, terms);
+    for (int64_t row = 0; quantizer_ && row < block.pixels(); ++row) {
+      const int64_t part = g_.quantizes_rows ? image * g_.width + block.x + row : image;
+      terms[row] = input.zero_points[part];
+      reinterpret_cast<float*>(own + row_scales_)[row] = input.scales[part];
+    }
+  }
+
+  void multiply(const PixelBlock& block, const Panel& panel, GemmTask& gemm, std::byte* own) const {
+    const int64_t pixel = (block.image * g_.out_height + block.y) * g_.out_width + block.x;
+    const int64_t channel = block.group * g_.columns + panel.first_column;
+    weights_.select(g_.matrix_of(block.image, block.group), panel, gemm, own + packing_);
+    gemm.columns = static_cast<size_t>(panel.columns);
+    gemm.output = writer_.has_formula() ? own + results_ : writer_.output(pixel, channel);
+    gemm.output_stride = writer_.has_formula() ? gemm.columns * writer_.element_size() : writer_.output_stride();
+    gemm.addend = writer_.addend(pixel, channel);
+    gemm.addend_stride = writer_.addend_stride();
+    // What follows a depth block is the next one, or the next panel: this fetches it in time, at an even pace.
+    const auto step_bytes = static_cast<size_t>(4 * panel.width);
+    const size_t tiles = gemm.row_count / static_cast<size_t>(panel.kernel.rows);
+    gemm.prefetch_step = tiles > 1 && weights_.prepacked() ? std::min(ceil_div(step_bytes, tiles), kAlignment) : 0;
+    for (const DepthBlock& depth : depth_blocks_) {
+      const Clamp range = &depth == &depth_blocks_.back() ? writer_.activation() : Clamp{};
+      gemm.min = range.min;
+      gemm.max = range.max;
+      gemm.runs = runs_.data() + depth.first_run;
+      gemm.run_count = depth.runs;
+      const std::byte* next = gemm.panel + static_cast<size_t>(depth.steps) * step_bytes;
+      gemm.prefetch = gemm.prefetch_step != 0 ? next : gemm.panel;
+      panel.kernel.run(gemm);
+      gemm.panel = next;
+      gemm.bias = nullptr;
+      gemm.addend = gemm.output;
+      gemm.addend_stride = gemm.output_stride;
+    }
+    if (writer_.has_formula()) {
+      writer_.finish(gemm.output, gemm.output_stride, pixel, block.pixels(), channel, panel.columns, own + formula_);
+    }
+  }
+
+  const Tier& tier_;
+  const Operand& x_;
+  Arithmetic arithmetic_;
+  GemmGeometry g_;
+  GemmInput input_;
+  GemmWeights weights_;
+  ResultWriter writer_;
+  ByteOutput byte_output_;
+  int32_t row_factor_;  // What a row's sum is multiplied by, to make up for the weights' zero point.
+  std::optional<DynamicQuantizer> quantizer_;
+
+  int64_t block_lines_ = 1;
+  int64_t block_width_ = 1;
+  int64_t line_parts_ = 1;
+  int64_t width_parts_ = 1;
+  int64_t blocks_ = 1;
+  int64_t column_parts_ = 1;
+  std::vector<DepthRun> runs_;
+  std::vector<DepthBlock> depth_blocks_;
+
+  ThreadScratch scratch_;
+  size_t rows_ = 0, row_terms_ = 0, row_scales_ = 0, staged_ = 0, packing_ = 0, results_ = 0, formula_ = 0;
+  std::vector<Prepared> prepared_;  // By thread: the block whose rows are in its scratch memory.
+};
+
+}  // namespace
+
+Status make_gemm(const Target& target, const Instruction& instruction, KernelPtr& kernel) {
+  auto gemm = std::make_unique<GemmOperator>(target, instruction, arithmetic_of(instruction));
+  RP_TRY(gemm->pack());
+  kernel = std::move(gemm);
+  return {};
+}
+
+}  // namespace rp::cpu

@@ -1,0 +1,256 @@
+#include "cpu/kernels/dot.h"
+
+namespace rp::cpu::RP_TIER {
+namespace {
+
+constexpr int kBytePasses = 4 / kPackedRows;
+
+template <Arithmetic kArithmetic>
+struct Operands {
+  using Sum = I32;
+  static constexpr int kPasses = kBytePasses;
+  RP_INLINE static I32 input(const std::byte* address) { return splat(load<int32_t>(address)); }
+  RP_INLINE static I32 weights(const std::byte* address, int pass) {
+    if constexpr (kPasses == 1) return load<I32>(address);
+    return as<I32>(as<I16>(pass == 0 ? load<U16>(address) << 8 : load<U16>(address)) >> 8);
+  }
+};
+
+template <>
+struct Operands<Arithmetic::kFloat> {
+  using Sum = F32;
+  static constexpr int kPasses = 1;
+  RP_INLINE static F32 input(const std::byte* address) { return splat(load<float>(address)); }
+  RP_INLINE static F32 weights(const std::byte* address, int /*pass*/) { return load<F32>(address); }
+};
+
+template <Arithmetic kArithmetic, int kRows, int kVectors>
+struct Tile {
+  using Ops = Operands<kArithmetic>;
+  using Sum = typename Ops::Sum;
+  Sum sums[kRows][kVectors];
+
+  RP_INLINE void start(const GemmTask& t, size_t row) {
+    RP_UNROLL
+    for (int v = 0; v < kVectors; ++v) {
+      Sum first{};
+      if constexpr (kArithmetic == Arithmetic::kBytes) first = load<I32>(t.integer_bias + v * kLanes);
+      if constexpr (kArithmetic == Arithmetic::kFloat)
+        first = t.bias != nullptr ? load<F32>(t.bias + v * kLanes) : F32{};
+      RP_UNROLL
+      for (int r = 0; r < kRows; ++r) sums[r][v] = first;
+    }
+    if constexpr (kArithmetic == Arithmetic::kBytes) {
+      if (t.row_terms == nullptr) return;
+      RP_UNROLL
+      for (int r = 0; r < kRows; ++r) {
+        RP_UNROLL
+        for (int v = 0; v < kVectors; ++v)
+          sums[r][v] = as<I32>(as<U32>(sums[r][v]) + as<U32>(splat(t.row_terms[row + r])));
+      }
+    }
+  }
+
+  RP_INLINE void multiply(const GemmTask& t, size_t row, const std::byte*& prefetch) {
+    const std::byte* rows[kRows];
+    RP_UNROLL
+    for (int r = 0; r < kRows; ++r) rows[r] = t.rows[row + r];
+    const std::byte* panel = t.panel;
+    const size_t prefetch_step = t.prefetch_step;
+    const DepthRun* run = t.runs;
+    do {
+      size_t k = run->offset;
+      const size_t end = k + run->bytes;
+      do {
+        RP_UNROLL
+        for (int pass = 0; pass < Ops::kPasses; ++pass) {
+          Sum weights[kVectors];
+          RP_UNROLL
+          for (int v = 0; v < kVectors; ++v) weights[v] = Ops::weights(panel + v * kVectorBytes, pass);
+          RP_UNROLL
+          for (int r = 0; r < kRows; ++r) {
+            const Sum input = Ops::input(rows[r] + k + 4 * pass);
+            RP_UNROLL
+            for (int v = 0; v < kVectors; ++v) sums[r][v] = add_products(sums[r][v], input, weights[v]);
+          }
+        }
+        __builtin_prefetch(prefetch, 0, 2);
+        prefetch += prefetch_step;
+        panel += kVectors * kVectorBytes;
+        k += 4 * Ops::kPasses;
+      } while (k != end);
+    } while (++run != t.runs + t.run_count);
+  }
+
+  RP_INLINE F32 real(const GemmTask& t, size_t row, int r, int v) const {
+    if constexpr (kArithmetic == Arithmetic::kFloat) {
+      return sums[r][v];
+    } else {
+      const I32 centered = sums[r][v] + load<I32>(t.integer_bias + v * kLanes) * t.row_terms[row + r];
+      const F32 scale = load<F32>(t.scales + v * kLanes) * t.row_scales[row + r];
+      return fma(to_float(centered), scale, load<F32>(t.bias + v * kLanes));
+    }
+  }
+
+  template <bool kAdds>
+  RP_INLINE void store_floats(const GemmTask& t, size_t row) const {
+    const F32 low = splat(t.min);
+    const F32 high = splat(t.max);
+    const size_t last_bytes = 4 * t.columns - (kVectors - 1) * kVectorBytes;
+    std::byte* output = t.output + row * t.output_stride;
+    RP_UNROLL
+    for (int r = 0; r < kRows; ++r, output += t.output_stride) {
+      RP_UNROLL
+      for (int v = 0; v < kVectors; ++v) {
+        const size_t bytes = v + 1 < kVectors ? kVectorBytes : last_bytes;
+        F32 value = real(t, row, r, v);
+        if constexpr (kAdds) value += load<F32>(t.addend + (row + r) * t.addend_stride + v * kVectorBytes, bytes);
+        store(output + v * kVectorBytes, clamp(value, low, high), bytes);
+      }
+    }
+  }
+
+  // Four vectors of sums make one of bytes, so narrow tiles pack several rows together.
+  RP_INLINE void store_bytes(const GemmTask& t, size_t row) const {
+    constexpr int kWidth = kVectors == 3 ? 4 : kVectors;
+    constexpr int kRowsAtOnce = 4 / kWidth;
+    const F32 zero_point = splat(t.bytes.zero_point);
+    const U8 low = splat(t.bytes.min);
+    const U8 high = splat(t.bytes.max);
+    std::byte* output = t.output + row * t.output_stride;
+    RP_UNROLL
+    for (int first = 0; first < kRows; first += kRowsAtOnce) {
+      I32 parts[4];
+      RP_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        const int v = min(i % kWidth, kVectors - 1);
+        parts[i] =
+            requantize(sums[min(first + i / kWidth, kRows - 1)][v], load<F32>(t.scales + v * kLanes), zero_point);
+      }
+      const U8 bytes = clamp(pack_bytes(parts[0], parts[1], parts[2], parts[3]), low, high);
+      RP_UNROLL
+      for (int r = 0; r < kRowsAtOnce; ++r) {
+        if (first + r >= kRows) break;
+        store(output, part_of<kRowsAtOnce>(bytes, r), t.columns);
+        output += t.output_stride;
+      }
+    }
+  }
+};
+
+// Full tiles, then smaller ones for the rows that are left.
+template <Arithmetic kArithmetic, int kRows, int kVectors>
+[[gnu::noinline]] void multiply_rows(const GemmTask& task, size_t row) {
+  const GemmTask t = task;  // A copy that no store can alias.
+  const std::byte* prefetch = t.prefetch;
+  for (; row + kRows <= t.row_count; row += kRows) {
+    Tile<kArithmetic, kRows, kVectors> tile;
+    tile.start(t, row);
+    tile.multiply(t, row, prefetch);
+    if constexpr (kArithmetic == Arithmetic::kBytes) {
+      tile.store_bytes(t, row);
+    } else if (t.addend != nullptr) {
+      tile.template store_floats<true>(t, row);
+    } else {
+      tile.template store_floats<false>(t, row);
+    }
+  }
+  if constexpr (kRows > 1) {
+    if (row < t.row_count) multiply_rows<kArithmetic, (kRows > 4 ? 4 : kRows / 2), kVectors>(task, row);
+  }
+}
+
+template <Arithmetic kArithmetic, int kRows, int kVectors>
+constexpr GemmKernel tile() {
+  return {kRows, [](const GemmTask& task) { multiply_rows<kArithmetic, kRows, kVectors>(task, 0); }};
+}
+
+void sum_rows(const GemmTask& t, size_t depth, int32_t factor, int32_t* sums) {
+  for (size_t row = 0; row < t.row_count; ++row) {
+    I32 sum{};
+    for (const DepthRun* run = t.runs; run != t.runs + t.run_count; ++run) {
+      // A widened element's high byte is zero.
+      for_each_vector<kVectorBytes>(depth * kBytePasses, [&](size_t i, size_t count) RP_LAMBDA {
+        sum = add_bytes(sum, load<U8>(t.rows[row] + run->offset + i, count));
+      });
+    }
+    sums[row] = sum_of(sum) * factor;
+  }
+}
+
+void widen_inputs(const std::byte* from, size_t count, std::byte* to) {
+  for_each_vector<2 * kLanes>(count, [&](size_t i, size_t n) RP_LAMBDA {
+    store(to + 2 * i, __builtin_convertvector(load<HalfU8>(from + i, n), U16), 2 * n);
+  });
+}
+
+int32_t sum_weights(const std::byte* weights, size_t count) {
+  I32 sum{};
+  int32_t excess = 0;
+  for_each_vector<kVectorBytes>(count, [&](size_t i, size_t n) RP_LAMBDA {
+    sum = add_bytes(sum, load<U8>(weights + i, n) ^ 0x80);
+    excess += 128 * kVectorBytes;
+  });
+  return sum_of(sum) - excess;
+}
+
+RP_INLINE void transpose_square(const std::byte* from, size_t from_stride, std::byte* to, size_t to_stride, size_t rows,
+                                size_t columns) {
+  F32 square[kLanes];
+  RP_UNROLL
+  for (size_t r = 0; r < kLanes; ++r) square[r] = r < rows ? load<F32>(from + r * from_stride, 4 * columns) : F32{};
+  RP_UNROLL
+  for (int round = 1; round < kLanes; round *= 2) {
+    F32 zipped[kLanes];
+    RP_UNROLL
+    for (int r = 0; r < kLanes / 2; ++r) zip(square[r], square[r + kLanes / 2], zipped[2 * r], zipped[2 * r + 1]);
+    RP_UNROLL
+    for (int r = 0; r < kLanes; ++r) square[r] = zipped[r];
+  }
+  RP_UNROLL
+  for (size_t c = 0; c < kLanes; ++c) {
+    if (c < columns) store(to + c * to_stride, square[c], 4 * rows);
+  }
+}
+
+void transpose(const std::byte* from, size_t from_stride, std::byte* to, size_t to_stride, size_t rows,
+               size_t columns) {
+  for (size_t r = 0; r < rows; r += kLanes) {
+    for (size_t c = 0; c < columns; c += kLanes) {
+      transpose_square(from + r * from_stride + 4 * c, from_stride, to + c * to_stride + 4 * r, to_stride,
+                       min<size_t>(rows - r, kLanes), min<size_t>(columns - c, kLanes));
+    }
+  }
+}
+
+}  // namespace
+
+using enum Arithmetic;
+
+// A tile's sums, one row of weights and one input must fit in the registers, with one more for an integer product that
+// isn't fused. No tile has more than 8 rows, whose addresses already take half of x86's general registers.
+constinit const GemmKernels kGemmKernels{
+    .by_width =
+        {
+#if defined(RP_TIER_avx512)
+            {tile<kFloat, 8, 1>(), tile<kFloat, 8, 2>(), tile<kFloat, 8, 3>(), tile<kFloat, 6, 4>()},
+            {tile<kBytes, 8, 1>(), tile<kBytes, 8, 2>(), tile<kBytes, 8, 3>(), tile<kBytes, 6, 4>()},
+            {tile<kBytesToFloat, 8, 1>(), tile<kBytesToFloat, 8, 2>(), tile<kBytesToFloat, 8, 3>(),
+             tile<kBytesToFloat, 6, 4>()},
+#elif defined(RP_TIER_avx2)
+            {tile<kFloat, 8, 1>(), tile<kFloat, 6, 2>(), tile<kFloat, 4, 3>()},
+            {tile<kBytes, 8, 1>(), tile<kBytes, 6, 2>()},
+            {tile<kBytesToFloat, 8, 1>(), tile<kBytesToFloat, 6, 2>()},
+#else
+            {tile<kFloat, 4, 1>(), tile<kFloat, 4, 2>()},
+            {tile<kBytes, 4, 1>(), tile<kBytes, 4, 2>()},
+            {tile<kBytesToFloat, 4, 1>(), tile<kBytesToFloat, 4, 2>()},
+#endif
+        },
+    .sum_rows = &sum_rows,
+    .widen_inputs = kBytePasses == 1 ? nullptr : &widen_inputs,
+    .sum_weights = &sum_weights,
+    .transpose = &transpose,
+};
+
+}  // namespace rp::cpu::RP_TIER

@@ -1,0 +1,15 @@
+// This tier's tables, one from each file of this folder.
+#pragma once
+
+#include "cpu/simd/simd.h"
+#include "cpu/tier.h"
+
+namespace rp::cpu::RP_TIER {
+
+extern const GemmKernels kGemmKernels;
+extern const DepthwiseKernels kDepthwiseKernels;
+extern const MapKernels kMapKernels;
+extern const ReduceKernels kReduceKernels;
+extern const Tier kTier;
+
+}  // namespace rp::cpu::RP_TIER

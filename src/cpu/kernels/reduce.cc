@@ -1,0 +1,207 @@
+#include "cpu/kernels/math.h"
+
+namespace rp::cpu::RP_TIER {
+namespace {
+
+enum class Fold : uint8_t { kSum, kMax, kMin };
+
+template <Fold kFold, class V>
+RP_INLINE V fold(V total, V value) {
+  if constexpr (kFold == Fold::kSum) return total + value;
+  return kFold == Fold::kMax ? max(value, total) : min(value, total);
+}
+
+// Calls `visit(address)` for each cell of the grid.
+template <class Visitor>
+RP_INLINE void for_each_cell(const PoolTask& t, const std::byte* corner, Visitor visit) {
+  for (size_t row = 0; row < t.rows; ++row) {
+    const std::byte* cell = corner + row * t.row_stride;
+    for (size_t column = 0; column < t.columns; ++column, cell += t.column_stride) visit(cell);
+  }
+}
+
+// Calls `visit(input, output, channel, count)` for each run of up to 4 * kLanes channels of each pixel.
+template <class Visitor>
+RP_INLINE void for_each_block(const PoolTask& t, Visitor visit) {
+  for (size_t pixel = 0; pixel < t.pixels; ++pixel) {
+    for_each_vector<4 * kLanes>(t.channels, [&](size_t channel, size_t count) RP_LAMBDA {
+      visit(t.input + pixel * t.pixel_stride, t.output + pixel * t.output_stride, channel, count);
+    });
+  }
+}
+
+// Calls `visit(part, offset, bytes)` for each vector of floats among `count`.
+template <class Visitor>
+RP_INLINE void for_each_part(size_t count, Visitor visit) {
+  RP_UNROLL
+  for (size_t part = 0; part < 4; ++part) {
+    if (part * kLanes < count) visit(part, part * kVectorBytes, 4 * min<size_t>(count - part * kLanes, kLanes));
+  }
+}
+
+template <Fold kFold>
+void pool_floats(const PoolTask& task) {
+  const PoolTask t = task;  // A copy that no store can alias.
+  for_each_block(t, [&](const std::byte* input, std::byte* output, size_t channel, size_t count) RP_LAMBDA {
+    const F32 first = splat(kFold == Fold::kSum ? 0.0F : kFold == Fold::kMax ? -kInfinity : kInfinity);
+    F32 totals[4] = {first, first, first, first};
+    for_each_cell(t, input + 4 * channel, [&](const std::byte* cell) RP_LAMBDA {
+      for_each_part(count, [&](size_t part, size_t offset, size_t bytes) RP_LAMBDA {
+        totals[part] = fold<kFold>(totals[part], load<F32>(cell + offset, bytes));
+      });
+    });
+    for_each_part(count, [&](size_t part, size_t offset, size_t bytes) RP_LAMBDA {
+      const F32 result = kFold == Fold::kSum ? totals[part] * t.scale : totals[part];
+      store(output + 4 * channel + offset, clamp(result, splat(t.min), splat(t.max)), bytes);
+    });
+  });
+}
+
+template <Fold kFold>
+void pick_bytes(const PoolTask& task) {
+  const PoolTask t = task;
+  for_each_block(t, [&](const std::byte* input, std::byte* output, size_t channel, size_t count) RP_LAMBDA {
+    U8 best = kFold == Fold::kMax ? U8{} : ~U8{};
+    for_each_cell(t, input + channel,
+                  [&](const std::byte* cell) RP_LAMBDA { best = fold<kFold>(best, load<U8>(cell, count)); });
+    store(output + channel, clamp(best, splat(static_cast<uint8_t>(t.min)), splat(static_cast<uint8_t>(t.max))), count);
+  });
+}
+
+template <bool kToFloats>
+void sum_bytes(const PoolTask& task) {
+  const PoolTask t = task;
+  for_each_block(t, [&](const std::byte* input, std::byte* output, size_t channel, size_t count) RP_LAMBDA {
+    U16 even{};
+    U16 odd{};
+    for_each_cell(t, input + channel, [&](const std::byte* cell) RP_LAMBDA {
+      const auto pairs = as<U16>(load<U8>(cell, count));
+      even += pairs;
+      odd += pairs >> 8;
+    });
+    even -= odd << 8;
+    // Lane i of part j is channel 4i + j.
+    const U32 sums[4] = {as<U32>(even) & 0xffffU, as<U32>(odd) & 0xffffU, as<U32>(even) >> 16, as<U32>(odd) >> 16};
+    F32 results[4];
+    RP_UNROLL
+    for (int j = 0; j < 4; ++j) {
+      results[j] = clamp(fma(to_float(as<I32>(sums[j])), splat(t.scale), splat(t.offset)), splat(t.min), splat(t.max));
+    }
+    if constexpr (kToFloats) {
+      F32 pairs[4];
+      zip(results[0], results[2], pairs[0], pairs[1]);
+      zip(results[1], results[3], pairs[2], pairs[3]);
+      zip(pairs[0], pairs[2], results[0], results[1]);
+      zip(pairs[1], pairs[3], results[2], results[3]);
+      for_each_part(count, [&](size_t part, size_t offset, size_t bytes)
+                               RP_LAMBDA { store(output + 4 * channel + offset, results[part], bytes); });
+    } else {
+      U32 bytes{};
+      RP_UNROLL
+      for (int j = 0; j < 4; ++j) bytes |= as<U32>(to_int(results[j])) << 8 * j;
+      store(output + channel, as<U8>(bytes), count);
+    }
+  });
+}
+
+RP_INLINE F32 between(F32 a, F32 b, float fraction) { return fma(b - a, splat(fraction), a); }
+
+void resize_floats(const ResizeTask& task) {
+  const ResizeTask t = task;
+  for (size_t pixel = 0; pixel < t.pixels; ++pixel) {
+    const ResizeTask::Sample x = t.samples[pixel];
+    for_each_vector(t.channels, [&](size_t c, size_t count) RP_LAMBDA {
+      const auto along = [&](const std::byte* line) RP_LAMBDA {
+        return between(load<F32>(line + x.left + 4 * c, 4 * count), load<F32>(line + x.right + 4 * c, 4 * count),
+                       x.fraction);
+      };
+      store(t.output + 4 * (pixel * t.channels + c), between(along(t.top), along(t.bottom), t.fraction), 4 * count);
+    });
+  }
+}
+
+void resize_bytes(const ResizeTask& task) {
+  const ResizeTask t = task;
+  for (size_t pixel = 0; pixel < t.pixels; ++pixel) {
+    const ResizeTask::Sample x = t.samples[pixel];
+    for_each_vector(t.channels, [&](size_t c, size_t count) RP_LAMBDA {
+      const auto at = [&](const std::byte* cell) RP_LAMBDA { return to_float(widen(load<NarrowU8>(cell + c, count))); };
+      const auto along = [&](const std::byte* line)
+                             RP_LAMBDA { return between(at(line + x.left), at(line + x.right), x.fraction); };
+      const I32 result = to_int(between(along(t.top), along(t.bottom), t.fraction));
+      store(t.output + pixel * t.channels + c, part_of<4>(pack_bytes(result, result, result, result), 0), count);
+    });
+  }
+}
+
+// Lanes past `count` hold `filler`.
+RP_INLINE F32 first_lanes(F32 value, size_t count, float filler) {
+  I32 index;
+  RP_UNROLL
+  for (int lane = 0; lane < kLanes; ++lane) index[lane] = lane;
+  return count == kLanes ? value : index < static_cast<int32_t>(count) ? value : splat(filler);
+}
+
+float sum_row(const float* row, size_t length) {
+  F32 totals[4] = {};
+  for_each_vector<4 * kLanes>(length, [&](size_t i, size_t count) RP_LAMBDA {
+    for_each_part(count, [&](size_t part, size_t /*offset*/, size_t bytes)
+                             RP_LAMBDA { totals[part] += load<F32>(row + i + part * kLanes, bytes); });
+  });
+  return sum_of((totals[0] + totals[1]) + (totals[2] + totals[3]));
+}
+
+void range_of_row(const float* row, size_t length, float& lowest, float& highest) {
+  F32 lows[2] = {splat(kInfinity), splat(kInfinity)};
+  F32 highs[2] = {splat(-kInfinity), splat(-kInfinity)};
+  for_each_vector<4 * kLanes>(length, [&](size_t i, size_t count) RP_LAMBDA {
+    for_each_part(count, [&](size_t part, size_t /*offset*/, size_t bytes) RP_LAMBDA {
+      const F32 value = first_lanes(load<F32>(row + i + part * kLanes, bytes), bytes / 4, row[0]);
+      lows[part % 2] = min(value, lows[part % 2]);
+      highs[part % 2] = max(value, highs[part % 2]);
+    });
+  });
+  lowest = -max_of(-min(lows[0], lows[1]));
+  highest = max_of(max(highs[0], highs[1]));
+}
+
+void softmax(const float* row, size_t length, float beta, bool logarithm, float* output) {
+  const float sign = beta < 0 ? -1.0F : 1.0F;
+  F32 peaks = splat(-kInfinity);
+  for_each_vector(length, [&](size_t i, size_t count) RP_LAMBDA {
+    peaks = max(first_lanes(load<F32>(row + i, 4 * count) * sign, count, -kInfinity), peaks);
+  });
+  const float peak = max_of(peaks) * sign;
+  F32 totals{};
+  for_each_vector(length, [&](size_t i, size_t count) RP_LAMBDA {
+    const F32 shifted = (load<F32>(row + i, 4 * count) - peak) * beta;
+    const F32 weight = exp(shifted);
+    totals += first_lanes(weight, count, 0);
+    store(output + i, logarithm ? shifted : weight, 4 * count);
+  });
+  const float total = sum_of(totals);
+  const F32 factor = splat(logarithm ? 1.0F : 1.0F / total);
+  const F32 offset = logarithm ? -log(splat(total)) : F32{};
+  for_each_vector(length, [&](size_t i, size_t count) RP_LAMBDA {
+    store(output + i, fma(load<F32>(output + i, 4 * count), factor, offset), 4 * count);
+  });
+}
+
+}  // namespace
+
+constinit const ReduceKernels kReduceKernels{
+    .sum_floats = &pool_floats<Fold::kSum>,
+    .max_floats = &pool_floats<Fold::kMax>,
+    .min_floats = &pool_floats<Fold::kMin>,
+    .sum_bytes = &sum_bytes<false>,
+    .max_bytes = &pick_bytes<Fold::kMax>,
+    .min_bytes = &pick_bytes<Fold::kMin>,
+    .sum_bytes_to_floats = &sum_bytes<true>,
+    .resize_floats = &resize_floats,
+    .resize_bytes = &resize_bytes,
+    .sum = &sum_row,
+    .range = &range_of_row,
+    .softmax = &softmax,
+};
+
+}  // namespace rp::cpu::RP_TIER

@@ -1,0 +1,146 @@
+#include "cpu/panels.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/elements.h"
+#include "base/integer.h"
+
+namespace rp::cpu {
+namespace {
+
+// In half cycles for one step of depth, on a core that starts two multiplications and two loads a cycle.
+double step_cost(const GemmKernel& kernel, int64_t vectors, int64_t rows) {
+  constexpr int64_t kLatency = 8;
+  const int64_t tile_rows = std::min<int64_t>(kernel.rows, rows);
+  const int64_t products = tile_rows * vectors;
+  const int64_t loads = tile_rows + vectors + 1;
+  return (static_cast<double>(std::max({products, loads, kLatency})) + 0.1 * static_cast<double>(loads)) /
+         static_cast<double>(tile_rows);
+}
+
+// Swaps the middle bytes of each four, and flips the top bits by `flip`.
+void reorder_steps(std::byte* values, int64_t steps, uint32_t flip, bool swap_middle) {
+  using Steps [[gnu::vector_size(16)]] = uint32_t;
+  const auto change = [=](auto word) {
+    word ^= flip;
+    return swap_middle ? (word & 0xff0000ffU) | (word >> 8 & 0xff00U) | (word << 8 & 0xff0000U) : word;
+  };
+  const auto update = [&]<class Word>(Word word, int64_t step) {
+    std::memcpy(&word, values + 4 * step, sizeof word);
+    word = change(word);
+    std::memcpy(values + 4 * step, &word, sizeof word);
+  };
+  int64_t step = 0;
+  for (; step + 4 <= steps; step += 4) update(Steps{}, step);
+  for (; step < steps; ++step) update(uint32_t{}, step);
+}
+
+}  // namespace
+
+std::vector<Panel> choose_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns, int64_t rows) {
+  const GemmKernel* kernels = tier.gemm.by_width[static_cast<int>(arithmetic)];
+  const int64_t vectors = ceil_div(columns, tier.lanes);
+  // All but the smallest row counts get the same panels, so that plans for other shapes share them.
+  const int64_t typical_rows = rows <= 2 ? 1 : 64;
+  int64_t best = 1;
+  double best_cost = 0;
+  for (int64_t width = 1; width <= GemmKernels::kMostVectors && kernels[width - 1].run != nullptr; ++width) {
+    const int64_t full = vectors / width;
+    const int64_t rest = vectors % width;
+    const double cost = static_cast<double>(full) * step_cost(kernels[width - 1], width, typical_rows) +
+                        (rest != 0 ? step_cost(kernels[rest - 1], rest, typical_rows) : 0);
+    if (width == 1 || cost <= best_cost) {
+      best = width;
+      best_cost = cost;
+    }
+  }
+  std::vector<Panel> panels;
+  for (int64_t first = 0; first < columns; first += best * tier.lanes) {
+    const int64_t count = std::min(best * tier.lanes, columns - first);
+    panels.push_back({first, count, round_up(count, tier.lanes), kernels[ceil_div(count, tier.lanes) - 1]});
+  }
+  return panels;
+}
+
+PanelPacker::PanelPacker(const Tier& tier, bool bytes, int64_t runs, int64_t run_depth)
+    : tier_(tier), bytes_(bytes), run_steps_(bytes ? ceil_div(run_depth, 4) : run_depth), steps_(runs * run_steps_) {}
+
+void PanelPacker::read_float_column(const WeightMatrix& matrix, int64_t column, float* values) const {
+  const Tensor& tensor = *matrix.tensor;
+  const int64_t first = matrix.offset + column * matrix.column_stride;
+  const float scale = tensor.type.scale_at(matrix.first_channel + column);
+  const auto zero_point = static_cast<float>(tensor.type.zero_point_at(matrix.first_channel + column));
+  const MapKernels::Function load = tensor.type.data == DataType::kFloat16 ? tier_.map.load_half
+                                    : tensor.type.data == DataType::kInt8  ? tier_.map.load_int8
+                                                                           : nullptr;
+  if (load != nullptr && matrix.depth_stride == 1) {
+    return load({.inputs = {{tensor.as<std::byte>() + byte_size(tensor.type.data, first)}},
+                 .output = reinterpret_cast<std::byte*>(values),
+                 .rows = 1,
+                 .length = static_cast<size_t>(steps_),
+                 .p = {scale, zero_point}});
+  }
+  constexpr int64_t kBatch = 64;
+  double stored[kBatch];
+  for (int64_t start = 0; start < steps_; start += kBatch) {
+    const int64_t count = std::min(kBatch, steps_ - start);
+    read_elements(tensor, first + start * matrix.depth_stride, matrix.depth_stride, count, stored);
+    for (int64_t i = 0; i < count; ++i) values[start + i] = static_cast<float>((stored[i] - zero_point) * scale);
+  }
+}
+
+void PanelPacker::read_byte_column(const WeightMatrix& matrix, int64_t column, std::byte* values) const {
+  const bool is_unsigned = matrix.tensor->type.data == DataType::kUint8;
+  const std::byte* source = matrix.tensor->as<std::byte>() + matrix.offset + column * matrix.column_stride;
+  for (int64_t run = 0; run < matrix.runs; ++run, source += matrix.run_depth * matrix.depth_stride) {
+    std::byte* target = values + 4 * run * run_steps_;
+    std::fill(target + matrix.run_depth, target + 4 * run_steps_, std::byte(is_unsigned ? 0x80 : 0));
+    if (matrix.depth_stride == 1) {
+      std::memcpy(target, source, static_cast<size_t>(matrix.run_depth));
+    } else {
+      for (int64_t i = 0; i < matrix.run_depth; ++i) target[i] = source[i * matrix.depth_stride];
+    }
+  }
+  if (is_unsigned || tier_.packed_rows == 2)
+    reorder_steps(values, steps_, is_unsigned ? 0x80808080U : 0, tier_.packed_rows == 2);
+}
+
+void PanelPacker::pack(const WeightMatrix& matrix, const Panel& panel, std::byte* packed, int32_t* sums,
+                       std::byte* scratch) const {
+  const auto step_bytes = static_cast<size_t>(4 * panel.width);
+  const auto steps = static_cast<size_t>(steps_);
+  const bool plain_floats = matrix.tensor->type.data == DataType::kFloat32;
+  const std::byte* floats = matrix.tensor->as<std::byte>() +
+                            (plain_floats ? 4 * (matrix.offset + panel.first_column * matrix.column_stride) : 0);
+  if (plain_floats && matrix.column_stride == 1) {
+    const auto used = static_cast<size_t>(4 * panel.columns);
+    for (int64_t step = 0; step < steps_; ++step, packed += step_bytes) {
+      std::memcpy(packed, floats + 4 * step * matrix.depth_stride, used);
+      if (used != step_bytes) std::memset(packed + used, 0, step_bytes - used);
+    }
+    return;
+  }
+  const auto lanes = static_cast<size_t>(tier_.lanes);
+  for (int64_t first = 0; first < panel.width; first += tier_.lanes) {
+    if (plain_floats && matrix.depth_stride == 1 && first + tier_.lanes <= panel.columns) {
+      tier_.gemm.transpose(floats + 4 * first * matrix.column_stride, static_cast<size_t>(4 * matrix.column_stride),
+                           packed + 4 * first, step_bytes, lanes, steps);
+      continue;
+    }
+    for (int64_t column = first; column < first + tier_.lanes; ++column) {
+      std::byte* values = scratch + bytes_for(column - first);
+      if (column >= panel.columns) {
+        std::memset(values, 0, bytes_for(1));
+      } else if (bytes_) {
+        read_byte_column(matrix, panel.first_column + column, values);
+      } else {
+        read_float_column(matrix, panel.first_column + column, reinterpret_cast<float*>(values));
+      }
+      if (bytes_) sums[column] = tier_.gemm.sum_weights(values, bytes_for(1));
+    }
+    tier_.gemm.transpose(scratch, bytes_for(1), packed + 4 * first, step_bytes, lanes, steps);
+  }
+}
+
+}  // namespace rp::cpu

@@ -1,0 +1,196 @@
+#include "primitives/reduce.h"
+
+#include "cpu/formula.h"
+#include "cpu/operators.h"
+
+namespace rp::cpu {
+namespace {
+
+using Mode = Reduce::Mode;
+
+bool adds(Mode mode) { return mode == Mode::kSum || mode == Mode::kMean; }
+bool finds_index(Mode mode) { return mode == Mode::kArgMax || mode == Mode::kArgMin; }
+
+// A long axis is folded in pieces first, whose size depends on the shape alone: they keep float sums accurate and byte
+// sums within 16 bits, and they give threads something to share.
+class FoldOperator final : public Kernel {
+ public:
+  FoldOperator(const Target& target, const Instruction& instruction)
+      : Kernel("reduce"),
+        tier_(target.tier),
+        x_(*instruction.inputs[0]),
+        y_(*instruction.outputs[0]),
+        r_(*instruction.as<Reduce>()),
+        bytes_(!is_float32(x_.type)),
+        piece_(r_.inner == 1 ? kRowPiece : kPiece),
+        pieces_(ceil_div(r_.length, piece_)),
+        partial_size_(bytes_ && !adds(r_.mode) ? 1 : 4),
+        scale_(x_.type.scale_at(0) / y_.type.scale_at(0) /
+               (r_.mode == Mode::kMean ? static_cast<float>(r_.length) : 1)),
+        tasks_(std::min(r_.outer * pieces_, target.tasks_for(static_cast<int64_t>(x_.bytes()) / (2 * tier_.lanes)))) {
+    const ReduceKernels& kernels = tier_.reduce;
+    const bool is_max = r_.mode == Mode::kMax;
+    fold_partials_ = adds(r_.mode) ? kernels.sum_floats
+                     : bytes_      ? (is_max ? kernels.max_bytes : kernels.min_bytes)
+                                   : (is_max ? kernels.max_floats : kernels.min_floats);
+    fold_input_ = !bytes_ || !adds(r_.mode) ? fold_partials_
+                  : pieces_ == 1            ? kernels.sum_bytes
+                                            : kernels.sum_bytes_to_floats;
+    if (pieces_ > 1) add_scratch(static_cast<size_t>((r_.outer * pieces_ + 1) * r_.inner * partial_size_));
+  }
+
+  Status run(ThreadPool& pool, std::byte* scratch) override {
+    pool.run(tasks_, [&](int64_t task, int /*thread*/) {
+      const Share share(r_.outer * pieces_, tasks_, task);
+      for (int64_t index = share.first; index < share.end; ++index) fold_piece(index, scratch);
+    });
+    for (int64_t outer = 0; pieces_ > 1 && outer < r_.outer; ++outer) join_pieces(outer, scratch);
+    return {};
+  }
+
+ private:
+  static constexpr int64_t kPiece = 256;
+  static constexpr int64_t kRowPiece = 8192;
+
+  PoolTask task_for(const std::byte* input, int64_t length, int64_t element_size, std::byte* output,
+                    bool to_bytes) const {
+    return {.input = input,
+            .rows = 1,
+            .columns = static_cast<size_t>(length),
+            .column_stride = static_cast<size_t>(r_.inner * element_size),
+            .channels = static_cast<size_t>(r_.inner),
+            .pixels = 1,
+            .output = output,
+            .scale = scale_,
+            .min = to_bytes ? 0 : Clamp{}.min,
+            .max = to_bytes ? 255 : Clamp{}.max};
+  }
+
+  void fold_piece(int64_t index, std::byte* partials) const {
+    const bool whole = pieces_ == 1;
+    const int64_t size = bytes_ ? 1 : 4;
+    const int64_t start = whole ? 0 : index % pieces_ * piece_;
+    const int64_t length = std::min(piece_, r_.length - start);
+    const std::byte* input =
+        x_.as<std::byte>() + ((whole ? index : index / pieces_) * r_.length + start) * r_.inner * size;
+    std::byte* output =
+        whole ? y_.as<std::byte>() + index * r_.inner * size : partials + index * r_.inner * partial_size_;
+    if (r_.inner == 1)
+      return fold_row(reinterpret_cast<const float*>(input), length, whole, *reinterpret_cast<float*>(output));
+    PoolTask task = task_for(input, length, size, output, bytes_ && (whole || !adds(r_.mode)));
+    if (!whole) task.scale = 1;
+    task.offset = static_cast<float>(whole ? y_.type.zero_point : 0) -
+                  task.scale * static_cast<float>(length * x_.type.zero_point);
+    fold_input_(task);
+  }
+
+  void fold_row(const float* row, int64_t length, bool scaled, float& result) const {
+    float other = 0;
+    if (adds(r_.mode)) {
+      result = tier_.reduce.sum(row, static_cast<size_t>(length)) * (scaled ? scale_ : 1);
+    } else {
+      tier_.reduce.range(row, static_cast<size_t>(length), r_.mode == Mode::kMin ? result : other,
+                         r_.mode == Mode::kMax ? result : other);
+    }
+  }
+
+  void join_pieces(int64_t outer, std::byte* partials) const {
+    const int64_t row_bytes = r_.inner * partial_size_;
+    std::byte* output = y_.as<std::byte>() + byte_size(y_.type.data, outer * r_.inner);
+    const bool quantizes = bytes_ && adds(r_.mode);
+    std::byte* total = quantizes ? partials + r_.outer * pieces_ * row_bytes : output;
+    fold_partials_(task_for(partials + outer * pieces_ * row_bytes, pieces_, partial_size_, total, partial_size_ == 1));
+    if (!quantizes) return;
+    tier_.map.store_uint8({.inputs = {{total}},
+                           .output = output,
+                           .rows = 1,
+                           .length = static_cast<size_t>(r_.inner),
+                           .min = 0,
+                           .max = 255,
+                           .p = {1, static_cast<float>(y_.type.zero_point)}});
+  }
+
+  const Tier& tier_;
+  const Operand& x_;
+  const Operand& y_;
+  const Reduce& r_;
+  bool bytes_;
+  int64_t piece_;
+  int64_t pieces_;
+  int64_t partial_size_;
+  float scale_;
+  int64_t tasks_;
+  ReduceKernels::PoolFunction fold_input_;
+  ReduceKernels::PoolFunction fold_partials_;
+};
+
+class IndexOperator final : public Kernel {
+ public:
+  IndexOperator(const Target& target, const Instruction& instruction)
+      : Kernel("arg_reduce"),
+        x_(*instruction.inputs[0]),
+        y_(*instruction.outputs[0]),
+        r_(*instruction.as<Reduce>()),
+        tasks_(std::min(r_.outer, target.tasks_for(x_.elements()))) {}
+
+  Status run(ThreadPool& pool, std::byte* /*scratch*/) override {
+    pool.run(tasks_, [&](int64_t task, int /*thread*/) {
+      const Share share(r_.outer, tasks_, task);
+      for (int64_t outer = share.first; outer < share.end; ++outer) {
+        for (int64_t inner = 0; inner < r_.inner; ++inner) {
+          const int64_t start = outer * r_.length * r_.inner + inner;
+          const int64_t found = is_float32(x_.type) ? find(x_.as<float>() + start, Clamp{}.min, Clamp{}.max)
+                                                    : find<uint8_t>(x_.as<uint8_t>() + start, 0, 255);
+          if (y_.type.data == DataType::kInt64) {
+            y_.as<int64_t>()[outer * r_.inner + inner] = found;
+          } else {
+            y_.as<int32_t>()[outer * r_.inner + inner] = static_cast<int32_t>(found);
+          }
+        }
+      }
+    });
+    return {};
+  }
+
+ private:
+  template <class T>
+  int64_t find(const T* values, T lowest, T highest) const {
+    const auto search = [&](T best, auto better) {
+      int64_t found = 0;
+      for (int64_t i = 0, length = r_.length, stride = r_.inner; i < length; ++i) {
+        const T value = values[i * stride];
+        found = better(value, best) ? i : found;
+        best = better(value, best) ? value : best;
+      }
+      return found;
+    };
+    return r_.mode == Mode::kArgMax ? search(lowest, [](T a, T b) { return a > b; })
+                                    : search(highest, [](T a, T b) { return a < b; });
+  }
+
+  const Operand& x_;
+  const Operand& y_;
+  const Reduce& r_;
+  int64_t tasks_;
+};
+
+}  // namespace
+
+bool reduce_fits(const Instruction& instruction) {
+  const TensorType& x = instruction.inputs[0]->type;
+  const TensorType& y = instruction.outputs[0]->type;
+  const Reduce& reduce = *instruction.as<Reduce>();
+  if (reduce.length == 0 || reduce.mode == Mode::kProduct) return false;
+  if (finds_index(reduce.mode)) {
+    return (is_float32(x) || x.data == DataType::kUint8) && (y.data == DataType::kInt32 || y.data == DataType::kInt64);
+  }
+  if (is_float32(x)) return is_float32(y);
+  return is_quantized_uint8(x) && reduce.inner > 1 && (adds(reduce.mode) ? is_quantized_uint8(y) : x == y);
+}
+
+KernelPtr make_reduce(const Target& target, const Instruction& instruction) {
+  if (finds_index(instruction.as<Reduce>()->mode)) return std::make_unique<IndexOperator>(target, instruction);
+  return std::make_unique<FoldOperator>(target, instruction);
+}
+
+}  // namespace rp::cpu

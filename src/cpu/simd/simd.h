@@ -1,0 +1,132 @@
+// The vector layer. Each file in kernels/ is compiled once for each tier, with that tier's flags and with RP_TIER
+// naming its namespace, so that the linker never takes one tier's copy of an inline function for another's. For the
+// same reason kernels call no inline function from outside that namespace.
+//
+// Vectors are the compiler's own types, with its operators. A tier's header adds what operators can't say.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#define RP_INLINE [[gnu::always_inline]] inline
+#define RP_UNROLL _Pragma("GCC unroll 32")
+
+namespace rp::cpu::RP_TIER {
+
+#if defined(RP_TIER_avx512)
+inline constexpr int kLanes = 16;
+#elif defined(RP_TIER_avx2)
+inline constexpr int kLanes = 8;
+#else
+inline constexpr int kLanes = 4;
+#endif
+inline constexpr int kVectorBytes = 4 * kLanes;
+
+using F32 [[gnu::vector_size(kVectorBytes)]] = float;
+using I32 [[gnu::vector_size(kVectorBytes)]] = int32_t;
+using U32 [[gnu::vector_size(kVectorBytes)]] = uint32_t;
+using I16 [[gnu::vector_size(kVectorBytes)]] = int16_t;
+using U16 [[gnu::vector_size(kVectorBytes)]] = uint16_t;
+using U8 [[gnu::vector_size(kVectorBytes)]] = uint8_t;
+using HalfU8 [[gnu::vector_size(2 * kLanes)]] = uint8_t;
+// kLanes narrow elements.
+using NarrowI16 [[gnu::vector_size(2 * kLanes)]] = int16_t;
+using NarrowU8 [[gnu::vector_size(kLanes)]] = uint8_t;
+using NarrowI8 [[gnu::vector_size(kLanes)]] = int8_t;
+
+template <class To, class From>
+RP_INLINE To as(From value) {
+  return __builtin_bit_cast(To, value);
+}
+
+template <class V>
+RP_INLINE V load(const void* address) {
+  V value;
+  std::memcpy(&value, address, sizeof value);
+  return value;
+}
+
+template <class V>
+RP_INLINE void store(void* address, V value) {
+  std::memcpy(address, &value, sizeof value);
+}
+
+RP_INLINE F32 splat(float value) { return value - F32{}; }
+RP_INLINE I32 splat(int32_t value) { return value + I32{}; }
+RP_INLINE U8 splat(uint8_t value) { return value + U8{}; }
+RP_INLINE F32 to_float(I32 value) { return __builtin_convertvector(value, F32); }
+
+// Where either is NaN, these give `b`.
+template <class T>
+RP_INLINE T min(T a, T b) {
+  return a < b ? a : b;
+}
+template <class T>
+RP_INLINE T max(T a, T b) {
+  return a > b ? a : b;
+}
+
+}  // namespace rp::cpu::RP_TIER
+
+// Each of these defines:
+//   load<V>(address, bytes), store(address, v, bytes)   only the first `bytes` bytes; the rest loads as zero
+//   fma, sqrt, round, floor, times_power_of_two, to_int (to nearest), sum_of, max_of
+//   widen, widen_halves                                 narrow elements to lanes
+//   pack_bytes, pack_shorts                             lanes to narrow elements, in order, with saturation
+//   unpack_bytes, repack_bytes                          a vector of bytes to lanes and back, in any order
+//   zip                                                 interleaves the lanes of two vectors
+//   kPackedRows, add_products, pack_rows                the integer dot product; see kernels/dot.h
+//   add_bytes                                           sums unsigned bytes into some lanes
+//   look_up                                             bytes through a table
+#if defined(RP_TIER_avx512)
+#include "cpu/simd/avx512.h"
+#elif defined(RP_TIER_avx2)
+#include "cpu/simd/avx2.h"
+#else
+#include "cpu/simd/portable.h"
+#endif
+
+namespace rp::cpu::RP_TIER {
+
+// NaN passes through.
+template <class V>
+RP_INLINE V clamp(V value, V low, V high) {
+  return min(high, max(low, value));
+}
+
+RP_INLINE F32 abs(F32 value) { return as<F32>(as<U32>(value) & 0x7fffffffU); }
+
+// Stops the compiler from working out a row of offsets in advance, which takes more registers than there are.
+RP_INLINE void keep_running_sum(ptrdiff_t& offset) { __asm__("" : "+r"(offset)); }
+
+// Stops the compiler from loading a value again for each use.
+template <class V>
+RP_INLINE void keep_in_register([[maybe_unused]] V& value) {
+#if defined(__x86_64__)
+  __asm__("" : "+v"(value));
+#endif
+}
+
+// One of the 1, 2 or 4 equal parts of a vector.
+template <int kParts>
+RP_INLINE auto part_of(U8 bytes, size_t index) {
+  const std::byte* part = reinterpret_cast<const std::byte*>(&bytes) + index * kVectorBytes / kParts;
+  if constexpr (kParts == 1) return bytes;
+  if constexpr (kParts == 2) return load<HalfU8>(part);
+  if constexpr (kParts == 4) return load<NarrowU8>(part);
+}
+
+// Calls `visit(index, count)` for each run of `kStep` in [0, length). Inlining makes `count` a constant but for the
+// last.
+template <int kStep = kLanes, class Visitor>
+RP_INLINE void for_each_vector(size_t length, Visitor visit) {
+  size_t index = 0;
+  for (; index + kStep <= length; index += kStep) visit(index, size_t{kStep});
+  if (index < length) visit(index, length - index);
+}
+
+}  // namespace rp::cpu::RP_TIER
+
+// For a lambda that must melt into its caller's loop.
+#define RP_LAMBDA __attribute__((always_inline))

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+
+#include "base/integer.h"
+#include "cpu/tier.h"
+#include "runtime/backend.h"
+#include "runtime/weight_store.h"
+
+namespace rp::cpu {
+
+// What kernels are planned for.
+struct Target {
+  const Tier& tier;
+  WeightStore& weights;
+  int threads = 1;
+  size_t l2_bytes = 0;
+
+  // How many tasks to cut this much work into, in vector operations. One of less than a microsecond or two isn't worth
+  // handing over; several a thread let a fast core make up for a slow one.
+  int64_t tasks_for(int64_t operations) const {
+    constexpr int64_t kLeastOperations = 6000;
+    constexpr int64_t kMostPerThread = 4;
+    const int64_t affordable = std::min(operations / kLeastOperations, kMostPerThread * threads);
+    return threads == 1 ? 1 : affordable < threads ? std::max<int64_t>(affordable, 1) : affordable / threads * threads;
+  }
+};
+
+// Part `index` of [0, total) cut into `parts` that are as equal as can be.
+struct Share {
+  int64_t first;
+  int64_t end;
+
+  Share(int64_t total, int64_t parts, int64_t index) : first(0), end(total) {
+    if (parts == 1) return;
+    first = total * index / parts;
+    end = total * (index + 1) / parts;
+  }
+  int64_t size() const { return end - first; }
+};
+
+// Where each thread's part of a kernel's scratch memory is.
+struct ThreadScratch {
+  size_t offset = 0;
+  size_t stride = 0;
+
+  // Returns the offset of the new part within each thread's.
+  size_t add(size_t bytes) { return std::exchange(stride, stride + round_up(bytes, kAlignment)); }
+  std::byte* of(std::byte* scratch, int thread) const {
+    return scratch + offset + static_cast<size_t>(thread) * stride;
+  }
+};
+
+inline bool is_float32(const TensorType& type) { return type.data == DataType::kFloat32; }
+// What the byte kernels take.
+inline bool is_quantized_uint8(const TensorType& type) { return type.data == DataType::kUint8 && type.scale != 0; }
+
+}  // namespace rp::cpu

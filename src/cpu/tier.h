@@ -1,0 +1,225 @@
+// The one list of micro-kernels. Dispatch, tests and benchmarks all go through a Tier.
+//
+// Quantised activations are uint8 here, because that is the side that x86's dot products want unsigned. Strides are in
+// bytes. No kernel touches a byte outside the ranges that its task names.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "primitives/opcode.h"
+
+namespace rp::cpu {
+
+// ---- Matrix products ----
+
+// A step of depth is one float or four bytes. A panel holds, step by step, 32 bits for each of its columns.
+enum class Arithmetic : uint8_t {
+  kFloat,
+  kBytes,         // uint8 by int8, requantised to uint8.
+  kBytesToFloat,  // The same products, with a scale and a zero point for each row, to float.
+};
+inline constexpr int kArithmetics = 3;
+
+// A contiguous part of each row's depth, such as one line of a convolution's window.
+struct DepthRun {
+  size_t offset;  // From the row's address.
+  size_t bytes;   // Whole steps.
+};
+
+// Sums become `sum * scale + zero_point`, rounded to nearest and clamped.
+struct ByteOutput {
+  float zero_point;
+  uint8_t min;
+  uint8_t max;
+};
+
+// Some rows by one panel. Arrays by column are padded to the panel's width.
+struct GemmTask {
+  const std::byte* const* rows;
+  size_t row_count;
+  const DepthRun* runs;
+  size_t run_count;
+  const std::byte* panel;
+  size_t columns;
+  std::byte* output;
+  size_t output_stride;
+
+  const int32_t* integer_bias;  // kBytes. For kBytesToFloat, what a row's zero point is multiplied by.
+  const float* scales;          // Not kFloat.
+  const int32_t* row_terms;     // kBytes: null, or added to each row's sums. kBytesToFloat: the zero points.
+  const float* row_scales;      // kBytesToFloat.
+  ByteOutput bytes;             // kBytes.
+
+  const float* bias;  // The rest is for float output. May be null, like the addend, which may also be the output.
+  const std::byte* addend;
+  size_t addend_stride;
+  float min;
+  float max;
+
+  // What to bring into the cache meanwhile: `prefetch_step` more bytes for each step of each tile.
+  const std::byte* prefetch;
+  size_t prefetch_step;
+};
+
+struct GemmKernel {
+  int rows;  // Of its full tile; it takes any number.
+  void (*run)(const GemmTask&);
+};
+
+struct GemmKernels {
+  static constexpr int kMostVectors = 4;
+  // By arithmetic, and by the panel's width in vectors less one. Null past the widest.
+  GemmKernel by_width[kArithmetics][kMostVectors];
+  // sums[i] = factor * (the sum of the first `depth` elements of each run of row i).
+  void (*sum_rows)(const GemmTask&, size_t depth, int32_t factor, int32_t* sums);
+  // Bytes to the elements that byte kernels read; null where those are bytes.
+  void (*widen_inputs)(const std::byte* from, size_t count, std::byte* to);
+  // The sum of `count` signed bytes.
+  int32_t (*sum_weights)(const std::byte* weights, size_t count);
+  // Of 32-bit elements: `from` has `rows` by `columns`.
+  void (*transpose)(const std::byte* from, size_t from_stride, std::byte* to, size_t to_stride, size_t rows,
+                    size_t columns);
+};
+
+// ---- Depthwise convolution ----
+
+// Part of one output line. Elements of inputs and weights are 32 bits: floats, or bytes packed by pack_lines().
+struct DepthwiseTask {
+  struct Line {
+    const std::byte* input;    // Of column 0.
+    const std::byte* weights;  // For each tap of the line, `weight_stride` apart.
+  };
+  const Line* lines;
+  size_t line_count;
+  size_t taps;  // In a line.
+  size_t stride;
+  size_t dilation;
+  size_t weight_stride;
+  size_t channels;
+  ptrdiff_t first_column;  // Under the first tap of the first pixel.
+  size_t columns;          // Those outside [0, columns) count as zero.
+  size_t pixels;
+  std::byte* output;
+
+  const void* bias;  // float or int32. It, the scales and the weights are padded to whole vectors.
+  const float* scales;
+  ByteOutput bytes;
+  float min;
+  float max;
+};
+
+struct DepthwiseKernels {
+  using Function = void (*)(const DepthwiseTask&);
+  // For undilated lines of this many taps and this stride. The last takes anything, and has 0 for both.
+  struct Variant {
+    size_t taps;
+    size_t stride;
+    Function floats;  // Needs at least one whole vector of channels, but for the last.
+    Function bytes;   // Reads up to `kSpareColumns * stride` columns and one vector past what it needs.
+  };
+  static constexpr size_t kSpareColumns = 8;
+  static constexpr int kVariants = 6;
+  Variant variants[kVariants];
+  // Element i of `packed` gets byte i of each of Tier::packed_rows lines.
+  void (*pack_lines)(const std::byte* const* lines, size_t count, std::byte* packed);
+};
+
+// ---- Elementwise ----
+
+// Rows of elements. A plane with `repeats` has one element a row.
+struct Plane {
+  const std::byte* data;
+  size_t stride;
+  bool repeats;
+};
+
+struct MapTask {
+  Plane inputs[3];
+  std::byte* output;
+  size_t output_stride;
+  size_t rows;
+  size_t length;
+  float min;  // Of the result of a binary operator or a store, and the range of kClamp and kQuantize.
+  float max;
+  // kQuantize: the step. Loads: `(x - p[1]) * p[0]`. Stores: `x * p[0] + p[1]`.
+  // Bilinear: `p[0] + p[1] * a + p[2] * b + p[3] * a * b`.
+  float p[4];
+  const uint8_t* table;
+  Opcode op;  // For the scalar stand-ins of missing kernels.
+  uint8_t data_type;
+};
+
+struct MapKernels {
+  using Function = void (*)(const MapTask&);
+  // Float to float, by opcode. Null where there is no vector form.
+  Function by_opcode[kOpcodeCount];
+  Function swish;
+  Function multiply_add;
+  // To and from float. Their input doesn't repeat.
+  Function load_uint8, load_int8, load_int16, load_half;
+  Function store_uint8, store_int8, store_int16;
+  // Bytes to bytes.
+  Function bilinear;
+  Function look_up;
+  Function look_up_vbmi;  // May be null.
+};
+
+// ---- Windows and reductions ----
+
+// Each of `pixels` outputs folds a grid of cells, channel by channel. Sums become `sum * scale + offset`.
+struct PoolTask {
+  const std::byte* input;
+  size_t rows, row_stride;
+  size_t columns, column_stride;
+  size_t channels;
+  size_t pixels, pixel_stride;
+  std::byte* output;
+  size_t output_stride;
+  float scale, offset;
+  float min, max;
+};
+
+struct ResizeTask {
+  struct Sample {
+    size_t left, right;  // Offsets into a line.
+    float fraction;
+  };
+  const std::byte* top;
+  const std::byte* bottom;
+  float fraction;
+  const Sample* samples;
+  size_t pixels;
+  size_t channels;
+  std::byte* output;
+};
+
+struct ReduceKernels {
+  using PoolFunction = void (*)(const PoolTask&);
+  static constexpr int64_t kMostByteCells = 257;  // Sums of bytes are 16 bits wide.
+  PoolFunction sum_floats, max_floats, min_floats;
+  PoolFunction sum_bytes, max_bytes, min_bytes;
+  PoolFunction sum_bytes_to_floats;
+  void (*resize_floats)(const ResizeTask&);
+  void (*resize_bytes)(const ResizeTask&);
+  // Along one row.
+  float (*sum)(const float* row, size_t length);
+  void (*range)(const float* row, size_t length, float& min, float& max);
+  void (*softmax)(const float* row, size_t length, float beta, bool logarithm, float* output);
+};
+
+// ---- Tiers ----
+
+struct Tier {
+  const char* name;
+  int lanes;  // Of 32 bits.
+  // How many products an integer lane sums at once: 4 of bytes, or 2 of 16-bit elements. With 2, GEMM inputs are
+  // widened first, and the four weights of a step are stored in the order 0, 2, 1, 3.
+  int packed_rows;
+  const GemmKernels& gemm;
+  const DepthwiseKernels& depthwise;
+  const MapKernels& map;
+  const ReduceKernels& reduce;
+};
+
+}  // namespace rp::cpu

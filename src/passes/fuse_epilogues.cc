@@ -1,0 +1,69 @@
+#include <algorithm>
+
+#include "passes/dataflow.h"
+#include "passes/program_passes.h"
+#include "primitives/elementwise.h"
+#include "primitives/epilogue.h"
+
+namespace rp {
+namespace {
+
+bool can_take_epilogue(const Instruction& instruction) {
+  const PrimitiveKind kind = instruction.primitive->kind();
+  return (kind == PrimitiveKind::kConv || kind == PrimitiveKind::kMatMul) && !instruction.epilogue;
+}
+
+// Whether each of the formula's inputs is as large as the result, or has one element a channel, or one in all.
+bool inputs_line_up(const Instruction& formula, const Shape& result) {
+  const Shape& shape = formula.outputs[0]->shape;
+  return shape.elements() == result.elements() &&
+         std::all_of(formula.inputs.begin(), formula.inputs.end(), [&](const Operand* input) {
+           const int64_t count = input->elements();
+           return count == result.elements() || count == 1 || (count == result.last() && input->shape.last() == count);
+         });
+}
+
+// The fused step takes the formula's place, where all of its inputs are ready.
+void fuse(Program& program, Dataflow& flow, Instruction& head, Instruction& formula, size_t link) {
+  auto epilogue = std::make_shared<Epilogue>(Epilogue{head.outputs[0]->type, formula.as<Elementwise>()->expression});
+  for (Term& term : epilogue->expression.terms) {
+    if (term.op == Opcode::kInput && term.a <= link) term.a = term.a == link ? 0 : term.a + 1;
+  }
+  Instruction fused = head;
+  fused.epilogue = std::move(epilogue);
+  for (size_t i = 0; i < formula.inputs.size(); ++i) {
+    if (i != link) fused.inputs.push_back(formula.inputs[i]);
+  }
+  fused.outputs[0] = program.add_view(formula.outputs[0], formula.outputs[0]->type, head.outputs[0]->shape);
+  flow.remove(head);
+  flow.drop(formula);
+  formula = std::move(fused);
+  flow.add(formula);
+}
+
+}  // namespace
+
+void fuse_epilogues(Program& program, InstructionTest has_kernel) {
+  Dataflow flow(program);
+  for (Instruction& formula : program.instructions) {
+    if (formula.as<Elementwise>() == nullptr || formula.as<Elementwise>()->domain != Domain::kFloat32 ||
+        !has_kernel(formula))
+      continue;
+    Instruction* latest = nullptr;
+    size_t link = 0;
+    for (size_t i = 0; i < formula.inputs.size(); ++i) {
+      const auto shares_root = [&](const Operand* input) { return input->root() == formula.inputs[i]->root(); };
+      Instruction* head = flow.private_producer(formula.inputs[i], formula);
+      if (head != nullptr && (latest == nullptr || head > latest) && can_take_epilogue(*head) && has_kernel(*head) &&
+          inputs_line_up(formula, head->outputs[0]->shape) &&
+          std::count_if(formula.inputs.begin(), formula.inputs.end(), shares_root) == 1) {
+        latest = head;
+        link = i;
+      }
+    }
+    if (latest != nullptr) fuse(program, flow, *latest, formula, link);
+  }
+  flow.erase_removed();
+}
+
+}  // namespace rp

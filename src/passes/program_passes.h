@@ -1,0 +1,35 @@
+// Rewrites of a Program, which know its shapes. Each back end runs those that suit its kernels.
+#pragma once
+
+#include "base/function_ref.h"
+#include "graph/program.h"
+
+namespace rp {
+
+using InstructionTest = FunctionRef<bool(const Instruction&)>;
+
+// Turns each ConvTranspose into one Conv for each phase of its strides, and a copy that interleaves their results.
+Status split_transposed_convolutions(Program& program);
+
+// Brings variants to the form that has the best kernel: a depth multiplier to repeated channels, one group a channel
+// to depthwise, and a pool over the whole image to a reduction.
+Status normalize_windows(Program& program);
+
+// Lets a Conv read the unpadded input of a copy that only adds zeros around the image.
+void absorb_padding(Program& program);
+
+// Stores quantised int8 activations as uint8, converting where they enter and leave.
+Status make_activations_unsigned(Program& program);
+
+// Computes in float32, between conversions, what has no kernel in its own narrow types but has one in float.
+Status widen_to_float(Program& program, InstructionTest has_kernel);
+
+// Joins each float32 formula to the only formula that reads it.
+void fuse_elementwise(Program& program, InstructionTest has_kernel);
+
+// Moves a formula into the Conv or MatMul whose result only it reads; see primitives/epilogue.h.
+void fuse_epilogues(Program& program, InstructionTest has_kernel);
+
+void remove_dead_instructions(Program& program);
+
+}  // namespace rp
