@@ -27,6 +27,9 @@ struct Value : Tensor {
   bool constant() const { return data != nullptr; }
 };
 
+// Gives `value` zeroed memory of its own, for its type and shape.
+Status allocate_storage(Value& value);
+
 struct Node {
   std::shared_ptr<const Op> op;
   std::vector<ValueId> inputs;  // kNoValue for an omitted one.
@@ -39,6 +42,7 @@ struct SourceOperator {
   std::string name;
   std::vector<int32_t> inputs;  // The file's tensor indices.
   std::vector<int32_t> outputs;
+  std::string label;  // The node's own name, in a format that has them.
 };
 
 // Nodes are in an order in which they can run. Passes never renumber values.

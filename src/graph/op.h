@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "base/status.h"
@@ -71,6 +72,12 @@ class HostOp : public Op {
  protected:
   explicit HostOp(const OpTraits& traits) : Op(traits, true) {}
 };
+
+// Unlike std::make_shared, it gives all operators one kind of control block, which keeps the library small.
+template <class O>
+std::shared_ptr<const Op> share(O op) {
+  return std::shared_ptr<const Op>(static_cast<const Op*>(new O(std::move(op))));
+}
 
 // The bases to derive from: `struct Reshape : TensorOpOf<Reshape>`.
 template <class Self>

@@ -1,7 +1,5 @@
 #include "import/tflite/operator_reader.h"
 
-#include <algorithm>
-
 #include "import/tflite/operator_table.h"
 #include "import/tflite/tensors.h"
 
@@ -33,36 +31,9 @@ Status OperatorReader::custom_options(Bytes& bytes) const {
                          table_.get<uint64_t>(OperatorField::kLargeOptionsSize), bytes);
 }
 
-void OperatorReader::add_node(std::shared_ptr<const Op> op, std::vector<ValueId> operands,
-                              std::vector<ValueId> results) {
-  const int source = static_cast<int>(graph.sources.size()) - 1;
-  graph.nodes.push_back({std::move(op), std::move(operands), std::move(results), source});
-}
-
-Status OperatorReader::add_constant(const TensorType& type, const Shape& shape, const void* data, ValueId& id) {
-  RP_TRY(shape.validate());
-  Value value{{type, shape}};
-  RP_TRY(allocate_storage(value));
-  if (data != nullptr) std::memcpy(value.data, data, value.bytes());
-  id = graph.add_value(std::move(value));
-  return {};
-}
-
 Status OperatorReader::report_missing(std::string detail) {
   using Origin = MissingOperator::Origin;
   return report_missing({code.name, std::move(detail), code.code == kCustomCode ? Origin::kCustom : Origin::kBuiltin});
-}
-
-Status OperatorReader::report_missing(MissingOperator missing) {
-  // Far more than a real model has, and few enough to search and to print.
-  constexpr size_t kMostListed = 256;
-  const auto same = [&](const MissingOperator& listed) {
-    return listed.name == missing.name && listed.origin == missing.origin;
-  };
-  if (module.missing.size() < kMostListed && std::none_of(module.missing.begin(), module.missing.end(), same)) {
-    module.missing.push_back(std::move(missing));
-  }
-  return {};
 }
 
 Clamp activation_range(int code) {

@@ -1,10 +1,12 @@
 // The only place that names the readers, so a build that leaves out a line links none of that operator's code.
 #include "import/tflite/operator_table.h"
 
+#include "import/tflite/host_readers.h"
 #include "import/tflite/readers.h"
 #include "ops/conversion.h"
 #include "ops/creation.h"
 #include "ops/elementwise.h"
+<<<<<<< HEAD
 #include "ops/fourier.h"
 #include "ops/gather.h"
 #include "ops/join.h"
@@ -13,6 +15,13 @@
 #include "ops/rearrange.h"
 #include "ops/scatter.h"
 #include "ops/search.h"
+=======
+#include "ops/hash_table.h"
+#include "ops/join.h"
+#include "ops/normalization.h"
+#include "ops/pad.h"
+#include "ops/resource_variable.h"
+>>>>>>> 73527d2 (Read control flow, variables, tables, random and text operators from .tflite files)
 #include "ops/shape.h"
 #include "ops/slice.h"
 #include "ops/windowed.h"
@@ -31,12 +40,12 @@ constexpr OperatorEntry kOperators[] = {
     {7, "EMBEDDING_LOOKUP", read_as<ops::EmbeddingLookup>},
     {8, "FLOOR", with<read_unary, Opcode::kFloor>},
     {9, "FULLY_CONNECTED", read_fully_connected},
-    {10, "HASHTABLE_LOOKUP"},
+    {10, "HASHTABLE_LOOKUP", read_as<ops::SortedLookup>},
     {11, "L2_NORMALIZATION", read_as<ops::L2Normalization>},
     {12, "L2_POOL_2D", with<read_pool, Pool::Mode::kAverage, /*root_mean_square=*/true>},
     {13, "LOCAL_RESPONSE_NORMALIZATION", read_local_response_normalization},
     {14, "LOGISTIC", with<read_unary, Opcode::kLogistic>},
-    {15, "LSH_PROJECTION"},
+    {15, "LSH_PROJECTION", read_lsh_projection},
     {16, "LSTM"},
     {17, "MAX_POOL_2D", with<read_pool, Pool::Mode::kMax, false>},
     {18, "MUL", with<read_arithmetic, Opcode::kMul, OptionsType::kMul>},
@@ -51,7 +60,7 @@ constexpr OperatorEntry kOperators[] = {
     {27, "SVDF"},
     {28, "TANH", with<read_unary, Opcode::kTanh>},
     {29, "CONCAT_EMBEDDINGS"},
-    {30, "SKIP_GRAM"},
+    {30, "SKIP_GRAM", read_skip_gram},
     {31, "CALL"},
     {33, "EMBEDDING_LOOKUP_SPARSE", read_embedding_lookup_sparse},
     {34, "PAD", read_as<ops::Pad>},
@@ -138,8 +147,8 @@ constexpr OperatorEntry kOperators[] = {
     {115, "MATRIX_SET_DIAG", read_as<ops::MatrixSetDiagonal>},
     {116, "ROUND", with<read_unary, Opcode::kRound>},
     {117, "HARD_SWISH", with<read_unary, Opcode::kHardSwish>},
-    {118, "IF"},
-    {119, "WHILE"},
+    {118, "IF", read_if},
+    {119, "WHILE", with<read_while, OptionsType::kWhile>},
     {120, "NON_MAX_SUPPRESSION_V4"},
     {121, "NON_MAX_SUPPRESSION_V5"},
     {122, "SCATTER_ND", read_as<ops::ScatterNd>},
@@ -147,19 +156,28 @@ constexpr OperatorEntry kOperators[] = {
     {124, "DENSIFY", read_densify},
     {125, "SEGMENT_SUM", read_segment_sum},
     {126, "BATCH_MATMUL", read_batch_matmul},
+<<<<<<< HEAD
     {128, "CUMSUM", read_cumsum},
     {129, "CALL_ONCE"},
     {130, "BROADCAST_TO", read_as<ops::BroadcastTo>},
     {131, "RFFT2D", read_as<ops::RealFft>},
     {132, "CONV_3D", read_conv_3d},
+=======
+    {128, "CUMSUM"},
+    {129, "CALL_ONCE", read_call_once},
+    {130, "BROADCAST_TO"},
+    {131, "RFFT2D"},
+    {132, "CONV_3D"},
+>>>>>>> 73527d2 (Read control flow, variables, tables, random and text operators from .tflite files)
     {133, "IMAG", with<read_complex_part, ops::ComplexPart::Part::kImaginary>},
     {134, "REAL", with<read_complex_part, ops::ComplexPart::Part::kReal>},
     {135, "COMPLEX_ABS", with<read_complex_part, ops::ComplexPart::Part::kMagnitude>},
-    {136, "HASHTABLE"},
-    {137, "HASHTABLE_FIND"},
-    {138, "HASHTABLE_IMPORT"},
-    {139, "HASHTABLE_SIZE"},
+    {136, "HASHTABLE", read_table_handle},
+    {137, "HASHTABLE_FIND", read_as<ops::TableFind>},
+    {138, "HASHTABLE_IMPORT", read_as<ops::TableImport>},
+    {139, "HASHTABLE_SIZE", read_table_size},
     {140, "REDUCE_ALL", with<read_reduction, Reduce::Mode::kMin>},
+<<<<<<< HEAD
     {141, "CONV_3D_TRANSPOSE", read_conv_3d_transpose},
     {142, "VAR_HANDLE"},
     {143, "READ_VARIABLE"},
@@ -169,6 +187,17 @@ constexpr OperatorEntry kOperators[] = {
     {147, "BUCKETIZE", read_bucketize},
     {148, "RANDOM_UNIFORM"},
     {149, "MULTINOMIAL"},
+=======
+    {141, "CONV_3D_TRANSPOSE"},
+    {142, "VAR_HANDLE", read_variable_handle},
+    {143, "READ_VARIABLE", read_as<ops::ReadResource>},
+    {144, "ASSIGN_VARIABLE", read_as<ops::AssignResource>},
+    {145, "BROADCAST_ARGS", read_as<ops::BroadcastShapes>},
+    {146, "RANDOM_STANDARD_NORMAL", with<read_random, ops::Random::Distribution::kNormal>},
+    {147, "BUCKETIZE"},
+    {148, "RANDOM_UNIFORM", with<read_random, ops::Random::Distribution::kUniform>},
+    {149, "MULTINOMIAL", read_multinomial},
+>>>>>>> 73527d2 (Read control flow, variables, tables, random and text operators from .tflite files)
     {150, "GELU", read_gelu},
     {151, "DYNAMIC_UPDATE_SLICE", read_as<ops::UpdateSlice>},
     {152, "RELU_0_TO_1", with<read_clip, 0, 1>},
@@ -219,11 +248,17 @@ constexpr OperatorEntry kOperators[] = {
     {197, "STABLEHLO_DOT_GENERAL"},
     {198, "STABLEHLO_REDUCE_WINDOW", read_stablehlo_reduce_window},
     {199, "STABLEHLO_SORT"},
+<<<<<<< HEAD
     {200, "STABLEHLO_WHILE"},
     {201, "STABLEHLO_GATHER", read_stablehlo_gather},
+=======
+    {200, "STABLEHLO_WHILE", with<read_while, OptionsType::kStablehloWhile>},
+    {201, "STABLEHLO_GATHER"},
+>>>>>>> 73527d2 (Read control flow, variables, tables, random and text operators from .tflite files)
     {202, "STABLEHLO_TRANSPOSE"},
     {203, "DILATE", read_as<ops::Dilate>},
     {204, "STABLEHLO_RNG_BIT_GENERATOR"},
+<<<<<<< HEAD
     {205, "REDUCE_WINDOW", read_reduce_window},
     {206, "STABLEHLO_COMPOSITE"},
     {207, "STABLEHLO_SHIFT_LEFT", with<read_binary, Opcode::kShiftLeft>},
@@ -232,6 +267,13 @@ constexpr OperatorEntry kOperators[] = {
     {kCustomCode, "Convolution2DTransposeBias", read_convolution_2d_transpose_bias},
     {kCustomCode, "MaxPoolingWithArgmax2D", read_max_pooling_with_argmax},
     {kCustomCode, "MaxUnpooling2D", read_max_unpooling},
+=======
+    {205, "REDUCE_WINDOW"},
+    {206, "STABLEHLO_COMPOSITE", read_composite},
+    {207, "STABLEHLO_SHIFT_LEFT", with<read_binary, Opcode::kShiftLeft>},
+    {208, "STABLEHLO_CBRT"},
+    {209, "STABLEHLO_CASE", read_case},
+>>>>>>> 73527d2 (Read control flow, variables, tables, random and text operators from .tflite files)
 };
 
 }  // namespace

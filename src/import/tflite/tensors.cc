@@ -94,13 +94,6 @@ Status read_data(Bytes data, const Table& sparsity, Value& value) {
 
 }  // namespace
 
-Status allocate_storage(Value& value) {
-  value.storage = std::make_shared<Buffer>();
-  RP_TRY(value.storage->reserve(value.bytes()));
-  value.data = std::memset(value.storage->data(), 0, value.bytes());
-  return {};
-}
-
 Status read_tensor(const ModelFile& file, const Table& tensor, Value& value) {
   value.name = tensor.text(TensorField::kName);
   const int code = tensor.get<int8_t>(TensorField::kType);

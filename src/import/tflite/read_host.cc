@@ -1,0 +1,107 @@
+#include "import/tflite/host_readers.h"
+#include "ops/control_flow.h"
+#include "ops/hash_table.h"
+#include "ops/resource_variable.h"
+#include "ops/tokens.h"
+
+namespace rp::tflite {
+namespace {
+
+ops::Seeds read_seeds(const OperatorReader& r) {
+  enum { kFirst, kSecond };
+  const Table options = r.options(OptionsType::kRandom);
+  return {options.get<int64_t>(kFirst), options.get<int64_t>(kSecond)};
+}
+
+// Old files declare handles as int32.
+Status finish_handle(OperatorReader& r, std::string name) {
+  for (const ValueId output : r.outputs) {
+    if (!r.graph.value(output).constant()) r.graph.value(output).type = DataType::kResource;
+  }
+  return r.finish(ops::ResourceHandle(std::move(name)));
+}
+
+}  // namespace
+
+Status read_while(OperatorReader& r, OptionsType type) {
+  enum { kCondition, kBody };
+  const Table options = r.options(type);
+  return r.finish(ops::While(options.get<int32_t>(kCondition), options.get<int32_t>(kBody)));
+}
+
+Status read_if(OperatorReader& r) {
+  enum { kThen, kElse };
+  const Table options = r.options(OptionsType::kIf);
+  return r.finish(
+      ops::Branch(ops::Branch::Selector::kTruth, {options.get<int32_t>(kElse), options.get<int32_t>(kThen)}));
+}
+
+Status read_case(OperatorReader& r) {
+  enum { kBranches };
+  std::vector<int> graphs = r.options(OptionsType::kStablehloCase).array<int32_t>(kBranches).to_vector();
+  if (graphs.empty()) return invalid_model("it has no branches; export the model again");
+  return r.finish(ops::Branch(ops::Branch::Selector::kIndex, std::move(graphs)));
+}
+
+Status read_call_once(OperatorReader& r) {
+  enum { kGraph };
+  return r.finish(ops::CallOnce(r.options(OptionsType::kCallOnce).get<int32_t>(kGraph)));
+}
+
+Status read_composite(OperatorReader& r) {
+  enum { kName, kDecomposition };
+  return r.finish(ops::Call(r.options(OptionsType::kStablehloComposite).get<int32_t>(kDecomposition)));
+}
+
+Status read_variable_handle(OperatorReader& r) {
+  enum { kContainer, kName };
+  const Table options = r.options(OptionsType::kVarHandle);
+  const std::string_view container = options.text(kContainer);
+  return finish_handle(r, format("variable {}:{}{}", container.size(), container, options.text(kName)));
+}
+
+Status read_table_handle(OperatorReader& r) {
+  enum { kId };
+  return finish_handle(r, format("table {}", r.options(OptionsType::kHashtable).get<int32_t>(kId)));
+}
+
+Status read_table_size(OperatorReader& r) {
+  ops::TableSize op;
+  op.shape = {1};
+  return r.finish(std::move(op));
+}
+
+Status read_random(OperatorReader& r, ops::Random::Distribution distribution) {
+  ops::Random op;
+  op.distribution = distribution;
+  op.seeds = read_seeds(r);
+  return r.finish(std::move(op));
+}
+
+Status read_multinomial(OperatorReader& r) {
+  ops::Multinomial op;
+  op.seeds = read_seeds(r);
+  return r.finish(std::move(op));
+}
+
+Status read_skip_gram(OperatorReader& r) {
+  enum { kWidth, kMostSkipped, kIncludesShorter };
+  const Table options = r.options(OptionsType::kSkipGram);
+  ops::SkipGrams op;
+  op.width = options.get<int32_t>(kWidth);
+  op.most_skipped = options.get<int32_t>(kMostSkipped);
+  op.includes_shorter = options.flag(kIncludesShorter);
+  return r.finish(std::move(op));
+}
+
+Status read_lsh_projection(OperatorReader& r) {
+  enum { kType };
+  enum { kSparse = 1, kDense };
+  const int type = r.options(OptionsType::kLshProjection).get<int8_t>(kType);
+  if (type != kSparse && type != kDense) return invalid_model("it is neither sparse nor dense; export the model again");
+  ops::LshProjection op;
+  op.sparse = type == kSparse;
+  return r.finish(std::move(op));
+}
+
+}  // namespace rp::tflite
