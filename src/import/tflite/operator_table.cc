@@ -6,22 +6,16 @@
 #include "ops/conversion.h"
 #include "ops/creation.h"
 #include "ops/elementwise.h"
-<<<<<<< HEAD
 #include "ops/fourier.h"
 #include "ops/gather.h"
-#include "ops/join.h"
-#include "ops/normalization.h"
-#include "ops/pad.h"
-#include "ops/rearrange.h"
-#include "ops/scatter.h"
-#include "ops/search.h"
-=======
 #include "ops/hash_table.h"
 #include "ops/join.h"
 #include "ops/normalization.h"
 #include "ops/pad.h"
+#include "ops/rearrange.h"
 #include "ops/resource_variable.h"
->>>>>>> 73527d2 (Read control flow, variables, tables, random and text operators from .tflite files)
+#include "ops/scatter.h"
+#include "ops/search.h"
 #include "ops/shape.h"
 #include "ops/slice.h"
 #include "ops/windowed.h"
@@ -156,19 +150,11 @@ constexpr OperatorEntry kOperators[] = {
     {124, "DENSIFY", read_densify},
     {125, "SEGMENT_SUM", read_segment_sum},
     {126, "BATCH_MATMUL", read_batch_matmul},
-<<<<<<< HEAD
     {128, "CUMSUM", read_cumsum},
-    {129, "CALL_ONCE"},
+    {129, "CALL_ONCE", read_call_once},
     {130, "BROADCAST_TO", read_as<ops::BroadcastTo>},
     {131, "RFFT2D", read_as<ops::RealFft>},
     {132, "CONV_3D", read_conv_3d},
-=======
-    {128, "CUMSUM"},
-    {129, "CALL_ONCE", read_call_once},
-    {130, "BROADCAST_TO"},
-    {131, "RFFT2D"},
-    {132, "CONV_3D"},
->>>>>>> 73527d2 (Read control flow, variables, tables, random and text operators from .tflite files)
     {133, "IMAG", with<read_complex_part, ops::ComplexPart::Part::kImaginary>},
     {134, "REAL", with<read_complex_part, ops::ComplexPart::Part::kReal>},
     {135, "COMPLEX_ABS", with<read_complex_part, ops::ComplexPart::Part::kMagnitude>},
@@ -177,27 +163,15 @@ constexpr OperatorEntry kOperators[] = {
     {138, "HASHTABLE_IMPORT", read_as<ops::TableImport>},
     {139, "HASHTABLE_SIZE", read_table_size},
     {140, "REDUCE_ALL", with<read_reduction, Reduce::Mode::kMin>},
-<<<<<<< HEAD
     {141, "CONV_3D_TRANSPOSE", read_conv_3d_transpose},
-    {142, "VAR_HANDLE"},
-    {143, "READ_VARIABLE"},
-    {144, "ASSIGN_VARIABLE"},
-    {145, "BROADCAST_ARGS", read_as<ops::BroadcastShapes>},
-    {146, "RANDOM_STANDARD_NORMAL"},
-    {147, "BUCKETIZE", read_bucketize},
-    {148, "RANDOM_UNIFORM"},
-    {149, "MULTINOMIAL"},
-=======
-    {141, "CONV_3D_TRANSPOSE"},
     {142, "VAR_HANDLE", read_variable_handle},
     {143, "READ_VARIABLE", read_as<ops::ReadResource>},
     {144, "ASSIGN_VARIABLE", read_as<ops::AssignResource>},
     {145, "BROADCAST_ARGS", read_as<ops::BroadcastShapes>},
     {146, "RANDOM_STANDARD_NORMAL", with<read_random, ops::Random::Distribution::kNormal>},
-    {147, "BUCKETIZE"},
+    {147, "BUCKETIZE", read_bucketize},
     {148, "RANDOM_UNIFORM", with<read_random, ops::Random::Distribution::kUniform>},
     {149, "MULTINOMIAL", read_multinomial},
->>>>>>> 73527d2 (Read control flow, variables, tables, random and text operators from .tflite files)
     {150, "GELU", read_gelu},
     {151, "DYNAMIC_UPDATE_SLICE", read_as<ops::UpdateSlice>},
     {152, "RELU_0_TO_1", with<read_clip, 0, 1>},
@@ -248,32 +222,19 @@ constexpr OperatorEntry kOperators[] = {
     {197, "STABLEHLO_DOT_GENERAL"},
     {198, "STABLEHLO_REDUCE_WINDOW", read_stablehlo_reduce_window},
     {199, "STABLEHLO_SORT"},
-<<<<<<< HEAD
-    {200, "STABLEHLO_WHILE"},
-    {201, "STABLEHLO_GATHER", read_stablehlo_gather},
-=======
     {200, "STABLEHLO_WHILE", with<read_while, OptionsType::kStablehloWhile>},
-    {201, "STABLEHLO_GATHER"},
->>>>>>> 73527d2 (Read control flow, variables, tables, random and text operators from .tflite files)
+    {201, "STABLEHLO_GATHER", read_stablehlo_gather},
     {202, "STABLEHLO_TRANSPOSE"},
     {203, "DILATE", read_as<ops::Dilate>},
     {204, "STABLEHLO_RNG_BIT_GENERATOR"},
-<<<<<<< HEAD
     {205, "REDUCE_WINDOW", read_reduce_window},
-    {206, "STABLEHLO_COMPOSITE"},
-    {207, "STABLEHLO_SHIFT_LEFT", with<read_binary, Opcode::kShiftLeft>},
-    {208, "STABLEHLO_CBRT"},
-    {209, "STABLEHLO_CASE"},
-    {kCustomCode, "Convolution2DTransposeBias", read_convolution_2d_transpose_bias},
-    {kCustomCode, "MaxPoolingWithArgmax2D", read_max_pooling_with_argmax},
-    {kCustomCode, "MaxUnpooling2D", read_max_unpooling},
-=======
-    {205, "REDUCE_WINDOW"},
     {206, "STABLEHLO_COMPOSITE", read_composite},
     {207, "STABLEHLO_SHIFT_LEFT", with<read_binary, Opcode::kShiftLeft>},
     {208, "STABLEHLO_CBRT"},
     {209, "STABLEHLO_CASE", read_case},
->>>>>>> 73527d2 (Read control flow, variables, tables, random and text operators from .tflite files)
+    {kCustomCode, "Convolution2DTransposeBias", read_convolution_2d_transpose_bias},
+    {kCustomCode, "MaxPoolingWithArgmax2D", read_max_pooling_with_argmax},
+    {kCustomCode, "MaxUnpooling2D", read_max_unpooling},
 };
 
 }  // namespace
