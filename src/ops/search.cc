@@ -15,10 +15,6 @@
 namespace rp::ops {
 namespace {
 
-struct Workspace : State {
-  Buffer buffer;
-};
-
 // Bytes that are equal where the elements are.
 std::string_view key_of(const Tensor& x, int64_t index) {
   if (x.type.data == DataType::kString) return x.as<Text>()[index].view();
@@ -79,13 +75,12 @@ Status Unique::run(HostCall& call) const {
   }
   const auto length = static_cast<size_t>(x.elements());
   const size_t buckets = std::bit_ceil(2 * length + 1);
-  if (!call.state()) call.state() = std::make_unique<Workspace>();
-  Buffer& buffer = static_cast<Workspace&>(*call.state()).buffer;
-  RP_TRY(buffer.reserve((buckets + length) * sizeof(int64_t)));
+  void* memory = nullptr;
+  RP_TRY(call.scratch().allocate((buckets + length) * sizeof(int64_t), memory));
   RP_TRY(call.out(1).allocate(type, x.shape));
 
   // An open hash table of places in `firsts`, which lists where each distinct element first appears.
-  auto* table = buffer.as<int64_t>();
+  auto* table = static_cast<int64_t*>(memory);
   int64_t* firsts = std::fill_n(table, buckets, -1);
   int64_t count = 0;
   for (int64_t i = 0; i < x.elements(); ++i) {

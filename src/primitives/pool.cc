@@ -6,6 +6,7 @@
 #include "base/elements.h"
 
 namespace rp {
+
 Status Pool::run(const Instruction& instruction, void* /*scratch*/) const {
   const Operand& input = *instruction.inputs[0];
   const Operand& output = *instruction.outputs[0];
@@ -27,8 +28,12 @@ Status Pool::run(const Instruction& instruction, void* /*scratch*/) const {
           result = mode == Mode::kMax ? std::max(result, value) : result + value;
         }
       }
-      set_real(output, pixel * in[3] + c,
-               activation.apply(mode == Mode::kMax ? result : result / std::max(cells, 1.0)));
+      if (mode == Mode::kAverage && cells > 0) {
+        // Other averages are at least half a step over the number of cells from a tie, so this nudge moves only ties.
+        result /= cells;
+        result += std::copysign(output.type.scale / (4 * cells), result - tie_origin);
+      }
+      set_real(output, pixel * in[3] + c, activation.apply(result));
     }
   }
   return {};

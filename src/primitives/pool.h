@@ -13,6 +13,9 @@ struct Pool : PrimitiveOf<PrimitiveKind::kPool> {
   Mode mode = Mode::kMax;
   Window window;
   Clamp activation;
+  // Averages of quantised values often lie halfway between two steps. They then round away from this real number: the
+  // one that the model stores as 0, which stays the same if a back end changes the type's signedness.
+  float tie_origin = 0;
 
   Status run(const Instruction& instruction, void* scratch) const override;
 };

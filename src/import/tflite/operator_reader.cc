@@ -18,6 +18,19 @@ void OperatorReader::sign_hybrid_weights(size_t index) {
   inputs[index] = graph.add_value(std::move(mended));
 }
 
+ValueId OperatorReader::replace_variable(size_t index) {
+  const Value* variable = input_value(index);
+  if (variable == nullptr) return graph.add_value({});
+  return replacements_
+      .emplace_back(Replacement{index, graph.add_value({{variable->type, variable->shape}, variable->name})})
+      .value;
+}
+
+TensorType OperatorReader::intermediate_type(size_t index) const {
+  const auto ids = table_.array<uint32_t>(OperatorField::kIntermediates);
+  return index < ids.size() && ids[index] < graph.file_values ? graph.values[ids[index]].type : TensorType();
+}
+
 Table OperatorReader::options(OptionsType type) const {
   const auto number = static_cast<int>(type);
   const int field = number < kSecondUnion ? OperatorField::kOptionsType : OperatorField::kSecondOptionsType;

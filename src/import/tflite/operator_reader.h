@@ -21,6 +21,17 @@ class OperatorReader : public NodeWriter {
   // Old converters declared the int8 weights of an operator on floats as uint8. Mends that input, if it is such a one.
   void sign_hybrid_weights(size_t index);
 
+  // A new value, which the caller writes, and which takes the place of this input from now on if it is a variable
+  // tensor.
+  ValueId replace_variable(size_t index);
+  struct Replacement {
+    size_t input;
+    ValueId value;
+  };
+  const std::vector<Replacement>& replacements() const { return replacements_; }
+  // The type of one of the data-less tensors that carry the scales of inner results; unknown if there is none.
+  TensorType intermediate_type(size_t index) const;
+
   // Absent, so that all its fields read as zero, unless the operator has options of this type.
   Table options(OptionsType type) const;
   Status custom_options(Bytes& bytes) const;
@@ -31,6 +42,7 @@ class OperatorReader : public NodeWriter {
 
  private:
   Table table_;
+  std::vector<Replacement> replacements_;
 };
 
 // The range of a fused activation. As in TensorFlow Lite, those that are not ranges have no effect.

@@ -3,6 +3,7 @@
 
 #include "import/tflite/host_readers.h"
 #include "import/tflite/readers.h"
+#include "ops/boxes.h"
 #include "ops/conversion.h"
 #include "ops/creation.h"
 #include "ops/elementwise.h"
@@ -40,7 +41,7 @@ constexpr OperatorEntry kOperators[] = {
     {13, "LOCAL_RESPONSE_NORMALIZATION", read_local_response_normalization},
     {14, "LOGISTIC", with<read_unary, Opcode::kLogistic>},
     {15, "LSH_PROJECTION", read_lsh_projection},
-    {16, "LSTM"},
+    {16, "LSTM", read_lstm},
     {17, "MAX_POOL_2D", with<read_pool, Pool::Mode::kMax, false>},
     {18, "MUL", with<read_arithmetic, Opcode::kMul, OptionsType::kMul>},
     {19, "RELU", read_relu},
@@ -48,17 +49,17 @@ constexpr OperatorEntry kOperators[] = {
     {21, "RELU6", with<read_clip, 0, 6>},
     {22, "RESHAPE", read_reshape},
     {23, "RESIZE_BILINEAR", read_resize_bilinear},
-    {24, "RNN"},
+    {24, "RNN", read_rnn},
     {25, "SOFTMAX", read_softmax},
     {26, "SPACE_TO_DEPTH", read_space_to_depth},
-    {27, "SVDF"},
+    {27, "SVDF", read_svdf},
     {28, "TANH", with<read_unary, Opcode::kTanh>},
     {29, "CONCAT_EMBEDDINGS"},
     {30, "SKIP_GRAM", read_skip_gram},
     {31, "CALL"},
     {33, "EMBEDDING_LOOKUP_SPARSE", read_embedding_lookup_sparse},
     {34, "PAD", read_as<ops::Pad>},
-    {35, "UNIDIRECTIONAL_SEQUENCE_RNN"},
+    {35, "UNIDIRECTIONAL_SEQUENCE_RNN", read_unidirectional_sequence_rnn},
     {36, "GATHER", read_gather},
     {37, "BATCH_TO_SPACE_ND", read_as<ops::BatchToSpace>},
     {38, "SPACE_TO_BATCH_ND", read_as<ops::SpaceToBatch>},
@@ -67,15 +68,15 @@ constexpr OperatorEntry kOperators[] = {
     {41, "SUB", with<read_arithmetic, Opcode::kSub, OptionsType::kSub>},
     {42, "DIV", with<read_arithmetic, Opcode::kDiv, OptionsType::kDiv>},
     {43, "SQUEEZE", read_squeeze},
-    {44, "UNIDIRECTIONAL_SEQUENCE_LSTM"},
+    {44, "UNIDIRECTIONAL_SEQUENCE_LSTM", read_unidirectional_sequence_lstm},
     {45, "STRIDED_SLICE", read_strided_slice},
-    {46, "BIDIRECTIONAL_SEQUENCE_RNN"},
+    {46, "BIDIRECTIONAL_SEQUENCE_RNN", read_bidirectional_sequence_rnn},
     {47, "EXP", with<read_unary, Opcode::kExp>},
     {48, "TOPK_V2", read_as<ops::TopK>},
     {49, "SPLIT", read_as<ops::Split>},
     {50, "LOG_SOFTMAX", read_log_softmax},
     {51, "DELEGATE"},
-    {52, "BIDIRECTIONAL_SEQUENCE_LSTM"},
+    {52, "BIDIRECTIONAL_SEQUENCE_LSTM", read_bidirectional_sequence_lstm},
     {53, "CAST", read_as<ops::Cast>},
     {54, "PRELU", with<read_binary, Opcode::kPrelu>},
     {55, "MAXIMUM", with<read_binary, Opcode::kMax>},
@@ -143,8 +144,8 @@ constexpr OperatorEntry kOperators[] = {
     {117, "HARD_SWISH", with<read_unary, Opcode::kHardSwish>},
     {118, "IF", read_if},
     {119, "WHILE", with<read_while, OptionsType::kWhile>},
-    {120, "NON_MAX_SUPPRESSION_V4"},
-    {121, "NON_MAX_SUPPRESSION_V5"},
+    {120, "NON_MAX_SUPPRESSION_V4", read_as<ops::PaddedSuppression>},
+    {121, "NON_MAX_SUPPRESSION_V5", read_as<ops::PaddedSuppression>},
     {122, "SCATTER_ND", read_as<ops::ScatterNd>},
     {123, "SELECT_V2", read_as<ops::Select>},
     {124, "DENSIFY", read_densify},
@@ -235,6 +236,7 @@ constexpr OperatorEntry kOperators[] = {
     {kCustomCode, "Convolution2DTransposeBias", read_convolution_2d_transpose_bias},
     {kCustomCode, "MaxPoolingWithArgmax2D", read_max_pooling_with_argmax},
     {kCustomCode, "MaxUnpooling2D", read_max_unpooling},
+    {kCustomCode, "TFLite_Detection_PostProcess", read_detection_postprocess},
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "import/tflite/readers.h"
 
+#include <algorithm>
+
 #include "ops/convolution.h"
 #include "ops/convolution_3d.h"
 #include "ops/matmul.h"
@@ -31,8 +33,14 @@ ops::Convolution read_convolution(const Table& options, int activation_field) {
   return op;
 }
 
-DynamicQuantization read_dynamic(const Table& options, int asymmetric_field) {
-  return options.flag(asymmetric_field) ? DynamicQuantization::kAsymmetric : DynamicQuantization::kSymmetric;
+// Whether a convolution is ungrouped, and all its weights have the same scale.
+bool has_one_scale(const OperatorReader& r) {
+  const Value* x = r.input_value(0);
+  const Value* weights = r.input_value(1);
+  if (x == nullptr || weights == nullptr || (x->rank() == 4 && x->shape.last() != weights->shape.last())) return false;
+  if (!weights->type.channels) return true;
+  const std::vector<float>& scales = weights->type.channels->scales;
+  return std::count(scales.begin(), scales.end(), scales[0]) == std::ssize(scales);
 }
 
 // `order` takes the file's weights to the layout that the Op has them in.
@@ -57,12 +65,14 @@ Status read_3d(OperatorReader& r, const Shape& order) {
 
 }  // namespace
 
+DynamicQuantization read_dynamic(const Table& options, int asymmetric_field) {
+  return options.flag(asymmetric_field) ? DynamicQuantization::kAsymmetric : DynamicQuantization::kSymmetric;
+}
+
 Status read_conv_2d(OperatorReader& r) {
   enum { kActivation = 3 };
   ops::Convolution op = read_convolution(r.options(OptionsType::kConv2D), kActivation);
-  const Value* weights = r.input_value(1);
-  op.dynamic =
-      weights != nullptr && weights->type.channels ? DynamicQuantization::kAsymmetric : DynamicQuantization::kSymmetric;
+  op.dynamic = has_one_scale(r) ? DynamicQuantization::kSymmetric : DynamicQuantization::kAsymmetric;
   r.sign_hybrid_weights(1);
   return r.finish(op);
 }

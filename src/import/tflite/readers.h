@@ -4,6 +4,7 @@
 #include "import/tflite/operator_reader.h"
 #include "ops/complex.h"
 #include "primitives/expression.h"
+#include "primitives/linear.h"
 #include "primitives/pool.h"
 #include "primitives/reduce.h"
 #include "primitives/scatter.h"
@@ -17,6 +18,7 @@ Status with(OperatorReader& r) {
 }
 
 // read_layers.cc
+DynamicQuantization read_dynamic(const Table& options, int asymmetric_field);
 Status read_conv_2d(OperatorReader& r);
 Status read_depthwise_conv_2d(OperatorReader& r);
 Status read_transpose_conv(OperatorReader& r);
@@ -73,6 +75,18 @@ Status read_reduce_window(OperatorReader& r);
 Status read_stablehlo_reduce_window(OperatorReader& r);
 Status read_stablehlo_gather(OperatorReader& r);
 Status read_stablehlo_scatter(OperatorReader& r);
+
+// read_recurrent.cc
+Status read_rnn(OperatorReader& r);
+Status read_unidirectional_sequence_rnn(OperatorReader& r);
+Status read_bidirectional_sequence_rnn(OperatorReader& r);
+Status read_lstm(OperatorReader& r);
+Status read_unidirectional_sequence_lstm(OperatorReader& r);
+Status read_bidirectional_sequence_lstm(OperatorReader& r);
+Status read_svdf(OperatorReader& r);
+
+// read_detection.cc
+Status read_detection_postprocess(OperatorReader& r);
 
 // read_mediapipe.cc
 Status read_convolution_2d_transpose_bias(OperatorReader& r);

@@ -4,6 +4,8 @@
 #include "import/tflite/operator_reader.h"
 #include "import/tflite/operator_table.h"
 #include "import/tflite/tensors.h"
+#include "ops/resource_variable.h"
+#include "ops/variable_tensors.h"
 
 namespace rp::tflite {
 namespace {
@@ -12,6 +14,7 @@ class SubgraphReader {
  public:
   SubgraphReader(const ModelFile& file, size_t index, Module& module)
       : file_(file),
+        index_(index),
         module_(module),
         graph_(module.graphs[index]),
         table_(file.subgraphs()[index]),
@@ -25,7 +28,9 @@ class SubgraphReader {
     for (const ValueId input : graph_.inputs) define(input);
     for (const Table& op : table_.tables(SubgraphField::kOperators)) RP_TRY(read_operator(op));
     RP_TRY(read_indices(table_, SubgraphField::kOutputs, false, graph_.outputs));
-    return resolve(graph_.outputs);
+    RP_TRY(resolve(graph_.outputs));
+    if (!variables_.empty()) keep_variables();
+    return {};
   }
 
  private:
@@ -53,6 +58,10 @@ class SubgraphReader {
     return {};
   }
 
+  bool is_variable(ValueId id) const {
+    return tensors_[static_cast<size_t>(id)].flag(TensorField::kIsVariable) && !graph_.value(id).constant();
+  }
+
   void define(ValueId id) { current_[static_cast<size_t>(id)] = id; }
 
   // Replaces each of the file's tensors by the value that operators read in its place.
@@ -69,6 +78,12 @@ class SubgraphReader {
   // On the first use of a tensor that nothing has written.
   Status prepare(ValueId& id) {
     Value& value = graph_.value(id);
+    if (is_variable(id)) {
+      variables_.push_back(id);
+      return is_real(value.type.data)
+                 ? Status()
+                 : unsupported("a variable tensor can't be {}; use a resource variable", value.type.data);
+    }
     // The file can't tell an empty constant from a tensor without data.
     if (!value.constant()) return value.elements() == 0 ? allocate_storage(value) : Status();
     const Table quantization = tensors_[static_cast<size_t>(id)].table(TensorField::kQuantization);
@@ -97,15 +112,36 @@ class SubgraphReader {
     RP_TRY(resolve(reader.inputs));
     for (const ValueId output : reader.outputs) define(output);
     const OperatorEntry* entry = reader.code.entry;
-    return entry != nullptr && entry->read != nullptr ? entry->read(reader) : reader.report_missing();
+    RP_TRY(entry != nullptr && entry->read != nullptr ? entry->read(reader) : reader.report_missing());
+    for (const auto& [input, value] : reader.replacements()) {
+      const ValueId id = graph_.sources.back().inputs[input];
+      if (is_variable(id)) current_[static_cast<size_t>(id)] = value;
+    }
+    return {};
+  }
+
+  void keep_variables() {
+    ops::ResourceHandle find(format("variable tensors of graph {}", index_));
+    const ValueId handle = graph_.add_value({});
+    ops::LoadVariables load;
+    std::vector<ValueId> stored{handle};
+    for (const ValueId id : variables_) {
+      load.variables.push_back(graph_.value(id));
+      stored.push_back(current_[static_cast<size_t>(id)]);
+    }
+    graph_.nodes.insert(graph_.nodes.begin(),
+                        {{share(std::move(find)), {}, {handle}}, {share(std::move(load)), {handle}, variables_}});
+    graph_.nodes.push_back({share(ops::StoreVariables()), std::move(stored)});
   }
 
   const ModelFile& file_;
+  size_t index_;
   Module& module_;
   Graph& graph_;
   Table table_;
   std::vector<Table> tensors_;
   std::vector<ValueId> current_;  // For each tensor of the file; kNoValue until it is first written or read.
+  std::vector<ValueId> variables_;
 };
 
 }  // namespace
