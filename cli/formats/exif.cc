@@ -1,5 +1,6 @@
 #include "formats/exif.h"
 
+#include "formats/jpeg.h"
 #include "support/bytes.h"
 
 namespace cli {
@@ -8,14 +9,10 @@ namespace {
 using namespace std::string_view_literals;
 
 std::string_view jpeg_exif(std::string_view file) {
-  constexpr uint32_t kApp1 = 0xE1, kStartOfScan = 0xDA, kFill = 0xFF;
+  constexpr uint8_t kApp1 = 0xE1;
   constexpr auto kSignature = "Exif\0\0"sv;
-  for (size_t at = 2; at + 4 <= file.size() && read_uint(file, at, 1) == kFill;) {
-    const uint32_t marker = read_uint(file, at + 1, 1), size = read_uint(file, at + 2, 2, Endian::kBig);
-    if (marker == kStartOfScan) break;
-    const std::string_view segment = file.substr(at + 4, size - 2);
-    if (marker == kApp1 && segment.starts_with(kSignature)) return segment.substr(kSignature.size());
-    at += marker == kFill ? 1 : 2 + size;
+  for (const std::string_view segment : jpeg_segments(file, kApp1)) {
+    if (segment.starts_with(kSignature)) return segment.substr(kSignature.size());
   }
   return {};
 }
@@ -35,7 +32,7 @@ std::string_view png_exif(std::string_view file) {
 int exif_orientation(std::string_view file) {
   constexpr uint32_t kOrientationTag = 0x112;
   constexpr size_t kEntrySize = 12, kValueOffset = 8;
-  const std::string_view tiff = file.starts_with("\xFF\xD8") ? jpeg_exif(file) : png_exif(file);
+  const std::string_view tiff = file.starts_with(kJpegMagic) ? jpeg_exif(file) : png_exif(file);
   const Endian endian = tiff.starts_with("MM") ? Endian::kBig : Endian::kLittle;
   const size_t directory = read_uint(tiff, 4, 4, endian);
   for (size_t i = 0, count = read_uint(tiff, directory, 2, endian); i < count; ++i) {

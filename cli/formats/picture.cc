@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "formats/exif.h"
+#include "formats/jpeg.h"
 #include "support/failure.h"
 
 namespace cli {
@@ -29,11 +30,17 @@ Picture upright_on_white(const uint8_t* rgba, size_t width, size_t height, int o
   return picture;
 }
 
+[[noreturn]] void fail_to_decode(const std::string& path, const char* reason) {
+  fail("{} is a truncated, damaged or unusual picture ({}); copy it again, or save it as a plain JPEG or PNG", path,
+       reason && *reason ? reason : "unreadable");
+}
+
 }  // namespace
 
-bool is_picture(std::string_view bytes) { return bytes.starts_with("\xFF\xD8\xFF") || bytes.starts_with("\x89PNG"); }
+bool is_picture(std::string_view bytes) { return bytes.starts_with(kJpegMagic) || bytes.starts_with("\x89PNG"); }
 
 Picture decode_picture(std::string_view bytes, const std::string& path) {
+  if (bytes.starts_with(kJpegMagic) && has_oversized_huffman_table(bytes)) fail_to_decode(path, "Corrupt JPEG");
   const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
   const auto size = static_cast<int>(bytes.size());
   int width = 0, height = 0;
@@ -42,11 +49,7 @@ Picture decode_picture(std::string_view bytes, const std::string& path) {
   }
   const std::unique_ptr<stbi_uc, void (*)(void*)> rgba(
       stbi_load_from_memory(data, size, &width, &height, nullptr, kRgba), stbi_image_free);
-  if (!rgba) {
-    const char* reason = stbi_failure_reason();
-    fail("{} is a truncated, damaged or unusual picture ({}); copy it again, or save it as a plain JPEG or PNG", path,
-         reason && *reason ? reason : "unreadable");
-  }
+  if (!rgba) fail_to_decode(path, stbi_failure_reason());
   return upright_on_white(rgba.get(), width, height, exif_orientation(bytes));
 }
 

@@ -10,7 +10,7 @@ namespace cli {
 namespace {
 
 constexpr float kHalfRange = 127.5f;
-constexpr double kMostValues = 1 << 28;
+constexpr int64_t kLongestSide = 1 << 14;  // More is a damaged model, which would take minutes and gigabytes to fill.
 
 struct Layout {
   Dims dims;
@@ -37,8 +37,8 @@ std::optional<Layout> find_layout(std::span<const int64_t> declared, const Pictu
   }
   if (dims[row_axis] < 0) dims[row_axis] = static_cast<int64_t>(picture.height);
   if (dims[row_axis + 1] < 0) dims[row_axis + 1] = static_cast<int64_t>(picture.width);
-  const double area = static_cast<double>(dims[row_axis]) * static_cast<double>(dims[row_axis + 1]);
-  if (area == 0 || area > kMostValues) return std::nullopt;
+  const auto [shorter, longer] = std::minmax(dims[row_axis], dims[row_axis + 1]);
+  if (shorter == 0 || longer > kLongestSide) return std::nullopt;
   layout.height = dims[row_axis];
   layout.width = dims[row_axis + 1];
   return layout;

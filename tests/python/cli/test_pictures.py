@@ -121,8 +121,9 @@ def test_damaged_metadata_can_be_overridden(run, metadata):
     assert_array_equal(run.array(model, PICTURE, "--std=1")[0], PIXELS)
 
 
-def test_a_model_that_takes_no_picture(run):
-    assert '"x" expects float32 [1, 49] but got a picture' in run.error(passthrough(np.float32, [1, 49]), PICTURE)
+@pytest.mark.parametrize("shape", [[1, 49], [2, 8, 8, 3], [1, 8, 8, 5], [1, 50_000_000, 1, 3]])
+def test_a_model_that_takes_no_picture(run, shape):
+    assert f'"x" expects float32 {shape} but got a picture' in run.error(passthrough(np.float32, shape), PICTURE)
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG"])
@@ -130,6 +131,13 @@ def test_a_model_that_takes_no_picture(run):
 def test_truncated_picture(run, kind, share):
     whole = (run.folder / run.file(PICTURE.resize((200, 200)), format=kind)).read_bytes()
     assert "truncated" in run.error(ANY_SIZE, whole[: int(share * len(whole))])
+
+
+def test_a_jpeg_with_an_oversized_huffman_table(run):
+    content = bytearray((run.folder / run.file(PICTURE, format="JPEG")).read_bytes())
+    counts = content.rindex(b"\xff\xc4") + 5
+    content[counts : counts + 16] = b"\xff" * 16
+    assert "damaged" in run.error(ANY_SIZE, bytes(content))
 
 
 def test_a_picture_that_claims_to_be_huge(run):
