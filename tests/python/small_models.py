@@ -60,3 +60,13 @@ def detector(order=(0, 1, 2, 3)):
     outputs = [builder.tensor(f"out{i}", np.float32, []) for i in range(4)]
     builder.op("TFLite_Detection_PostProcess", [offsets, scores, anchors], outputs, flexbuffers.Dumps(options))
     return builder.finish([outputs[i] for i in order])
+
+
+def accumulator():
+    """A recurrent cell whose output is the sum of its inputs so far. Its spare second input can be resized freely."""
+    builder = ModelBuilder()
+    x, spare = builder.input("x", np.float32, [1, 1]), builder.input("spare", np.float32, [-1])
+    one, zero = builder.constant(np.float32([[1]])), builder.constant(np.float32([0]))
+    state = builder.tensor("state", np.float32, [1, 1], variable=True)
+    y = builder.op("RNN", [x, one, one, zero, state], builder.tensor("y", np.float32, [1, 1]), schema.RNNOptionsT())
+    return builder.finish([y, spare])

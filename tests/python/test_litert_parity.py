@@ -210,6 +210,26 @@ def test_redundant_resize_and_allocation_keep_the_input(ready):
     assert_same(ready.get_tensor(Y), (ROW + 1) * 2)
 
 
+@pytest.mark.parametrize(
+    ("action", "total"),
+    [
+        (lambda i: None, 3),
+        (lambda i: i.resize_tensor_input(1, [1]), 3),
+        (lambda i: i.resize_tensor_input(1, [2]), 1),
+        (lambda i: i.reset_all_variables(), 1),
+    ],
+    ids=["redundant allocation", "redundant resize", "real resize", "reset"],
+)
+def test_what_resets_state(engine, action, total):
+    interpreter = engine.Interpreter(model_content=small_models.accumulator())
+    interpreter.allocate_tensors()
+    one = np.float32([[1]])
+    assert [run(interpreter, one).item() for _ in range(2)] == [1, 2]
+    action(interpreter)
+    interpreter.allocate_tensors()
+    assert run(interpreter, one).item() == total
+
+
 def test_output_shape_may_follow_the_data(engine):
     builder = ModelBuilder()
     x, shape = builder.input("x", np.float32, [6]), builder.input("shape", np.int32, [2])
