@@ -1,7 +1,9 @@
 // Depthwise Conv with one output channel for each input channel.
 #include <cstring>
+#include <optional>
 
 #include "cpu/depthwise_weights.h"
+#include "cpu/dynamic_quantizer.h"
 #include "cpu/operators.h"
 #include "cpu/result_writer.h"
 #include "primitives/conv.h"
@@ -44,6 +46,10 @@ class DepthwiseOperator final : public Kernel {
 
     group_bytes_ = round_up(static_cast<size_t>(4 * (reach(stretch_) * in_[3] + tier_.lanes)), kAlignment);
     if (!constant_) add_scratch(weights_.bytes());
+    if (const DynamicQuantization mode = instruction.as<Conv>()->dynamic; mode != DynamicQuantization::kNone) {
+      quantized_ =
+          add_scratch(quantizer_.emplace(target, mode, in_[0], in_.product(1, 4), DataType::kFloat32).scratch_bytes());
+    }
     lines_ = scratch_.add(static_cast<size_t>(weights_.groups() * weights_.parts()) * sizeof(DepthwiseTask::Line));
     packed_lines_ = scratch_.add(bytes ? static_cast<size_t>(weights_.groups()) * group_bytes_ : 0);
     results_ =
@@ -64,6 +70,7 @@ class DepthwiseOperator final : public Kernel {
   }
 
   Status run(ThreadPool& pool, std::byte* scratch) override {
+    input_ = quantizer_ ? quantizer_->run(x_.as<float>(), pool, scratch + quantized_).data : x_.as<std::byte>();
     if (!constant_) weights_.pack(scratch);
     const std::byte* weights = constant_ ? packed_.data() : scratch;
     pool.run(tasks_, [&](int64_t task, int thread) {
@@ -89,7 +96,7 @@ class DepthwiseOperator final : public Kernel {
   // Null outside the image.
   const std::byte* input_line(int64_t image, int64_t y) const {
     if (y < 0 || y >= in_[1]) return nullptr;
-    return x_.as<std::byte>() + (image * in_[1] + y) * in_[2] * in_[3] * (bytes_ ? 1 : 4);
+    return input_ + (image * in_[1] + y) * in_[2] * in_[3] * (bytes_ ? 1 : 4);
   }
 
   void pack_input(int64_t image, int64_t y, int64_t first, int64_t columns, std::byte* packed) const {
@@ -123,7 +130,7 @@ class DepthwiseOperator final : public Kernel {
                        .dilation = static_cast<size_t>(window_.x.dilation),
                        .weight_stride = weights_.tap_bytes(),
                        .channels = static_cast<size_t>(in_[3]),
-                       .first_column = bytes_ ? 0 : static_cast<ptrdiff_t>(window_.x.source(x, 0)),
+                       .first_column = static_cast<ptrdiff_t>(window_.x.source(x, 0)),
                        .columns = static_cast<size_t>(in_[2]),
                        .pixels = static_cast<size_t>(pixels),
                        .bias = weights + weights_.bias_offset(),
@@ -161,6 +168,8 @@ class DepthwiseOperator final : public Kernel {
   ResultWriter writer_;
   ByteOutput byte_output_;
   DepthwiseKernels::Function function_ = nullptr;
+  std::optional<DynamicQuantizer> quantizer_;
+  const std::byte* input_ = nullptr;
   Buffer packed_;
   Buffer padding_line_;
 
@@ -171,7 +180,7 @@ class DepthwiseOperator final : public Kernel {
   int64_t tasks_ = 0;
 
   ThreadScratch scratch_;
-  size_t group_bytes_ = 0, lines_ = 0, packed_lines_ = 0, results_ = 0, formula_ = 0;
+  size_t quantized_ = 0, group_bytes_ = 0, lines_ = 0, packed_lines_ = 0, results_ = 0, formula_ = 0;
 };
 
 }  // namespace

@@ -136,7 +136,8 @@ class GemmOperator final : public Kernel {
   void lay_out_scratch(const Target& target) {
     if (arithmetic_ == Arithmetic::kBytesToFloat) {
       const int64_t part_size = g_.quantizes_rows ? g_.depth : g_.height * g_.width * g_.channels();
-      add_scratch(quantizer_.emplace(target, g_.dynamic, x_.elements() / part_size, part_size).scratch_bytes());
+      add_scratch(quantizer_.emplace(target, g_.dynamic, x_.elements() / part_size, part_size, DataType::kUint8)
+                      .scratch_bytes());
     }
     const auto rows = static_cast<size_t>(block_lines_ * block_width_);
     rows_ = scratch_.add(rows * sizeof(void*));
@@ -176,7 +177,7 @@ class GemmOperator final : public Kernel {
     const int64_t image = g_.input_image(block.image);
     const int64_t image_bytes = g_.height * g_.width * g_.channels() * (arithmetic_ == Arithmetic::kFloat ? 4 : 1);
     const int32_t padding = quantizer_ && !g_.quantizes_rows ? input.zero_points[image] : x_.type.zero_point;
-    input_.prepare(block, input.bytes + image * image_bytes, static_cast<uint8_t>(padding),
+    input_.prepare(block, input.data + image * image_bytes, static_cast<uint8_t>(padding),
                    reinterpret_cast<const std::byte**>(own + rows_), own + staged_);
     auto* terms = reinterpret_cast<int32_t*>(own + row_terms_);
     if (row_factor_ != 0) tier_.gemm.sum_rows(gemm, static_cast<size_t>(input_.run_depth()), row_factor_, terms);
@@ -210,7 +211,7 @@ class GemmOperator final : public Kernel {
       gemm.prefetch = gemm.prefetch_step != 0 ? next : gemm.panel;
       panel.kernel.run(gemm);
       gemm.panel = next;
-      gemm.bias = nullptr;
+      gemm.bias = kNoBias;
       gemm.addend = gemm.output;
       gemm.addend_stride = gemm.output_stride;
     }

@@ -67,6 +67,8 @@ class PoolOperator final : public Kernel {
                  .scale = ratio / static_cast<float>(std::max<int64_t>(cells, 1)),
                  .offset = static_cast<float>(y_.type.zero_point) -
                            (cells > 0 ? ratio * static_cast<float>(x_.type.zero_point) : 0),
+                 .tie_origin = static_cast<float>(y_.type.zero_point + pool_.tie_origin),
+                 .nudge = 0.25F / static_cast<float>(std::max<int64_t>(cells, 1)),
                  .min = range_.min,
                  .max = range_.max});
     }

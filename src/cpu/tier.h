@@ -51,8 +51,8 @@ struct GemmTask {
   const float* row_scales;      // kBytesToFloat.
   ByteOutput bytes;             // kBytes.
 
-  const float* bias;  // The rest is for float output. May be null, like the addend, which may also be the output.
-  const std::byte* addend;
+  const float* bias;        // The rest is for float output.
+  const std::byte* addend;  // May be null, or the output itself.
   size_t addend_stride;
   float min;
   float max;
@@ -61,6 +61,9 @@ struct GemmTask {
   const std::byte* prefetch;
   size_t prefetch_step;
 };
+
+// A bias for any panel.
+inline constexpr float kNoBias[64] = {};
 
 struct GemmKernel {
   int rows;  // Of its full tile; it takes any number.
@@ -97,8 +100,8 @@ struct DepthwiseTask {
   size_t dilation;
   size_t weight_stride;
   size_t channels;
-  ptrdiff_t first_column;  // Under the first tap of the first pixel.
-  size_t columns;          // Those outside [0, columns) count as zero.
+  ptrdiff_t first_column;  // For floats: under the first tap of the first pixel. Packed bytes start there.
+  size_t columns;          // For floats: those outside [0, columns) count as zero.
   size_t pixels;
   std::byte* output;
 
@@ -177,6 +180,7 @@ struct PoolTask {
   std::byte* output;
   size_t output_stride;
   float scale, offset;
+  float tie_origin, nudge;  // Results in bytes move `nudge` away from `tie_origin` before they are rounded.
   float min, max;
 };
 

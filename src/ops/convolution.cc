@@ -5,33 +5,8 @@
 #include "base/integer.h"
 #include "graph/lowering.h"
 #include "primitives/conv.h"
-#include "primitives/elementwise.h"
-#include "primitives/reduce.h"
 
 namespace rp::ops {
-namespace {
-
-// With quantised weights, a model expects each float image to be rounded to 256 levels first. Where the primitive has
-// no integer products that would do so, this does, since later layers can magnify the difference.
-Operand* round_images(Builder& b, Operand* x, const Operand& weights) {
-  if (x->type.data != DataType::kFloat32 || !weights.type.quantized()) return x;
-  constexpr float kSteps = 255;
-  constexpr float kLeastScale = 1e-30F;
-  constexpr uint32_t kImageAxes = 0b1110;
-  Operand* min = clamp(b, reduce(b, Reduce::Mode::kMin, x, kImageAxes, x->type), {.max = 0});
-  Operand* max = clamp(b, reduce(b, Reduce::Mode::kMax, x, kImageAxes, x->type), {.min = 0});
-  Operand* scale = clamp(b, binary(b, Opcode::kDiv, binary(b, Opcode::kSub, max, min), kSteps), {.min = kLeastScale});
-  // The lowest level is by construction that of the minimum, so only the highest needs enforcing.
-  Operand* highest = binary(b, Opcode::kAdd, unary(b, Opcode::kRound, binary(b, Opcode::kDiv, min, scale)), kSteps);
-  Expression e;
-  const int value = e.input(0);
-  const int step = e.input(1);
-  const int level = e.apply(Opcode::kRound, e.apply(Opcode::kDiv, value, step));
-  e.apply(Opcode::kMul, e.apply(Opcode::kMin, level, e.input(2)), step);
-  return elementwise(b, std::move(e), {x, scale, highest}, x->type);
-}
-
-}  // namespace
 
 Status Convolution::lower(Lowering& b) const {
   RP_TRY(b.expect_rank(0, 4));
@@ -40,8 +15,8 @@ Status Convolution::lower(Lowering& b) const {
   step.window = sliding.over(b.in(0)->shape, b.in(1)->shape);
   step.depthwise = depthwise;
   step.activation = activation;
-  step.dynamic = dynamic;
-  Operand* x = depthwise ? round_images(b, b.in(0), *b.in(1)) : b.in(0);
+  step.dynamic = depthwise ? DynamicQuantization::kAsymmetric : dynamic;
+  Operand* x = b.in(0);
   return b.finish(conv(b, step, x, b.in(1), b.in(2), b.output_type(0, x->type)));
 }
 
@@ -61,7 +36,7 @@ Status TransposedConvolution::lower(Lowering& b) const {
   ConvTranspose step;
   step.window = sliding.over(shape, weights->shape);
   step.activation = activation;
-  x = round_images(b, x, *weights);
+  step.dynamic = DynamicQuantization::kAsymmetric;
   return b.finish(conv_transpose(b, step, x, weights, b.in(3), b.output_type(0, x->type), shape[1], shape[2]));
 }
 

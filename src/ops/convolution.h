@@ -12,7 +12,7 @@ struct Convolution : TensorOpOf<Convolution> {
   Sliding sliding;
   Clamp activation;
   bool depthwise = false;
-  DynamicQuantization dynamic = DynamicQuantization::kNone;  // Applies only to float x with quantised weights.
+  DynamicQuantization dynamic = DynamicQuantization::kNone;  // For float x with quantised weights, unless depthwise.
   Status lower(Lowering& b) const override;
 };
 

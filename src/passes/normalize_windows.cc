@@ -33,7 +33,7 @@ void normalize_conv(Builder& b, Instruction& instruction) {
   const int64_t channels = instruction.inputs[0]->shape[3];
   if (channels == 1) return;  // One input channel makes an ordinary convolution of either form.
   const Conv& conv = *instruction.as<Conv>();
-  if (!conv.depthwise && instruction.inputs[1]->shape[3] == 1 && conv.dynamic == DynamicQuantization::kNone) {
+  if (!conv.depthwise && instruction.inputs[1]->shape[3] == 1) {
     make_depthwise(b, conv, instruction);
   }
   if (instruction.as<Conv>()->depthwise && instruction.outputs[0]->shape[3] != channels)
@@ -46,6 +46,8 @@ void normalize_pool(const Pool& pool, Instruction& instruction) {
       pool.window.y.taps_inside(0, in[1]).size() != in[1] || pool.window.x.taps_inside(0, in[2]).size() != in[2]) {
     return;
   }
+  constexpr int64_t kFewCells = 256;  // A reduction rounds ties to even, which shows only in a mean of so few.
+  if (instruction.inputs[0]->type.quantized() && in[1] * in[2] <= kFewCells) return;
   auto reduce = std::make_shared<Reduce>();
   reduce->mode = pool.mode == Pool::Mode::kMax ? Reduce::Mode::kMax : Reduce::Mode::kMean;
   reduce->outer = in[0];

@@ -67,6 +67,7 @@ Status split_transposed_convolutions(Program& program) {
         auto conv = std::make_shared<Conv>();
         conv->window = {y.window, x.window};
         conv->activation = transposed->activation;
+        conv->dynamic = transposed->dynamic;
         Operand* part = program.add_operand(output.type, {output.shape[0], y.outputs, x.outputs, output.shape[3]});
         program.instructions.push_back(
             {std::move(conv), {instruction.inputs[0], picked, instruction.inputs[2]}, {part}, instruction.source});

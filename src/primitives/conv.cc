@@ -72,7 +72,7 @@ size_t ConvTranspose::scratch_bytes(const Instruction& instruction) const {
 
 Status ConvTranspose::run(const Instruction& instruction, void* scratch) const {
   const Shape& in = instruction.inputs[0]->shape;
-  const WideOperands wide(instruction, DynamicQuantization::kNone, in[0], scratch);
+  const WideOperands wide(instruction, dynamic, in[0], scratch);
   for_each_output(instruction.outputs[0]->shape, [&](int64_t index, int64_t n, int64_t y, int64_t x, int64_t c) {
     double sum = 0;
     for (int64_t ty = 0; ty < window.y.size; ++ty) {
@@ -99,10 +99,7 @@ Operand* conv(Builder& b, Conv attributes, Operand* x, Operand* weights, Operand
     return b.fail(channel_mismatch(*x, *weights));
   }
   b.check(check_linear_operands(*x, *weights, bias, type, channel_axis, channels));
-  // A depthwise layer gains no speed from integer products, so it keeps the precision.
-  if (x->type.data != DataType::kFloat32 || !weights->type.quantized() || attributes.depthwise) {
-    attributes.dynamic = DynamicQuantization::kNone;
-  }
+  attributes.dynamic = effective_mode(attributes.dynamic, *x, *weights);
   const Window& window = attributes.window;
   const Shape shape{x->shape[0], window.y.output_size(x->shape[1]), window.x.output_size(x->shape[2]), channels};
   return b.emit(std::move(attributes), {x, weights, bias}, type, shape);
@@ -113,6 +110,7 @@ Operand* conv_transpose(Builder& b, ConvTranspose attributes, Operand* x, Operan
   if (!b.check(check_geometry(attributes.window, *x, *weights))) return b.failure();
   if (x->shape[3] != weights->shape[3]) return b.fail(channel_mismatch(*x, *weights));
   b.check(check_linear_operands(*x, *weights, bias, type, 0, weights->shape[0]));
+  attributes.dynamic = effective_mode(attributes.dynamic, *x, *weights);
   return b.emit(std::move(attributes), {x, weights, bias}, type, {x->shape[0], height, width, weights->shape[0]});
 }
 

@@ -24,6 +24,7 @@ struct Conv : PrimitiveOf<PrimitiveKind::kConv> {
 struct ConvTranspose : PrimitiveOf<PrimitiveKind::kConvTranspose> {
   Window window;
   Clamp activation;
+  DynamicQuantization dynamic = DynamicQuantization::kNone;
 
   Status run(const Instruction& instruction, void* scratch) const override;
   size_t scratch_bytes(const Instruction& instruction) const override;

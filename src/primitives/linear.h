@@ -17,6 +17,10 @@ namespace rp {
 // convolution and by row for a matmul. A back end without fast integer products may ignore it.
 enum class DynamicQuantization : uint8_t { kNone, kSymmetric, kAsymmetric };
 
+inline DynamicQuantization effective_mode(DynamicQuantization mode, const Operand& x, const Operand& weights) {
+  return x.type.data == DataType::kFloat32 && weights.type.quantized() ? mode : DynamicQuantization::kNone;
+}
+
 // To int8, for values within [min, max].
 struct DynamicRange {
   float scale = 1;

@@ -51,7 +51,7 @@ Operand* matmul(Builder& b, MatMul attributes, Operand* x, Operand* weights, Ope
   b.check(broadcast_shapes(x->shape.slice(0, x->rank() - 2), weights->shape.slice(0, rank - 2), shape));
   shape.append({x->shape[x->rank() - 2], weights->shape[column_axis]});
   b.check(check_linear_operands(*x, *weights, bias, type, column_axis, shape.last()));
-  if (x->type.data != DataType::kFloat32 || !weights->type.quantized()) attributes.dynamic = DynamicQuantization::kNone;
+  attributes.dynamic = effective_mode(attributes.dynamic, *x, *weights);
   return b.emit(std::move(attributes), {x, weights, bias}, type, shape);
 }
 

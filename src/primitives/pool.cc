@@ -6,7 +6,6 @@
 #include "base/elements.h"
 
 namespace rp {
-
 Status Pool::run(const Instruction& instruction, void* /*scratch*/) const {
   const Operand& input = *instruction.inputs[0];
   const Operand& output = *instruction.outputs[0];
@@ -29,9 +28,9 @@ Status Pool::run(const Instruction& instruction, void* /*scratch*/) const {
         }
       }
       if (mode == Mode::kAverage && cells > 0) {
-        // Other averages are at least half a step over the number of cells from a tie, so this nudge moves only ties.
-        result /= cells;
-        result += std::copysign(output.type.scale / (4 * cells), result - tie_origin);
+        // A quarter of the least change in the sum moves no average past a half but those that lie on one.
+        const double nudge = 0.25 * input.type.scale;
+        result = (result + (result >= cells * tie_origin * input.type.scale ? nudge : -nudge)) / cells;
       }
       set_real(output, pixel * in[3] + c, activation.apply(result));
     }
@@ -47,6 +46,7 @@ Operand* pool(Builder& b, Pool attributes, Operand* x, const TensorType& type) {
   const Window& window = attributes.window;
   if (!b.check(window.validate())) return b.failure();
   const Shape shape{x->shape[0], window.y.output_size(x->shape[1]), window.x.output_size(x->shape[2]), x->shape[3]};
+  attributes.tie_origin = -x->type.zero_point;
   return b.emit(std::move(attributes), {x}, type, shape);
 }
 

@@ -13,9 +13,9 @@ struct Pool : PrimitiveOf<PrimitiveKind::kPool> {
   Mode mode = Mode::kMax;
   Window window;
   Clamp activation;
-  // Averages of quantised values often lie halfway between two steps. They then round away from this real number: the
-  // one that the model stores as 0, which stays the same if a back end changes the type's signedness.
-  float tie_origin = 0;
+  // A quantised average that is halfway between two steps goes away from this one, counted from the zero point. With
+  // four cells that is every fourth result, so pool() sets it to TensorFlow Lite's choice: the stored value 0.
+  int32_t tie_origin = 0;
 
   Status run(const Instruction& instruction, void* scratch) const override;
 };

@@ -7,111 +7,164 @@ namespace {
 constexpr int kPixels = 8;
 static_assert(kPixels <= DepthwiseKernels::kSpareColumns);
 
-// One vector of channels for kPixels neighbouring outputs. `kTaps` is 0 where the geometry is not known in advance.
-// With `kChecked`, columns outside [first, end), counted from the tile's own first, are skipped.
-template <class Sum, int kTaps, int kStride, bool kChecked>
+// Two vectors of channels at once halve the work on addresses, where there are the registers for it.
+constexpr int kWidest = kRegisters / 16;
+
+// Some vectors of channels for kPixels neighbouring outputs. `kTaps` is 0 where the geometry is not known in advance.
+// With `kChecked`, columns outside the line are skipped.
+template <class Sum, int kVectors, int kTaps, int kStride, bool kChecked>
 struct Tile {
-  Sum sums[kPixels];
+  Sum sums[kPixels][kVectors];
+
+  template <class Visitor>
+  RP_INLINE static void for_each_sum(Visitor visit) {
+    RP_UNROLL
+    for (int i = 0; i < kPixels * kVectors; ++i) visit(i / kVectors, i % kVectors);
+  }
 
   RP_INLINE void accumulate(const DepthwiseTask& t, ptrdiff_t column, size_t channel, size_t bytes) {
-    const auto pixel_bytes = static_cast<ptrdiff_t>(4 * t.channels);
-    const auto inside = [&](ptrdiff_t i) RP_LAMBDA { return !kChecked || static_cast<size_t>(column + i) < t.columns; };
-    RP_UNROLL
-    for (Sum& sum : sums) sum = load<Sum>(static_cast<const std::byte*>(t.bias) + 4 * channel);
+    const std::byte* bias = static_cast<const std::byte*>(t.bias) + 4 * channel;
+    for_each_sum([&](int pixel, int v) RP_LAMBDA { sums[pixel][v] = load<Sum>(bias + v * kVectorBytes); });
     for (const DepthwiseTask::Line* line = t.lines; line != t.lines + t.line_count; ++line) {
-      const std::byte* weights = line->weights + 4 * channel;
-      const std::byte* input = line->input + 4 * channel;
       if constexpr (kTaps != 0) {
-        Sum taps[kTaps];
-        RP_UNROLL
-        for (int tap = 0; tap < kTaps; ++tap) taps[tap] = load<Sum>(weights + tap * t.weight_stride);
-        // Each column is loaded once, for all the outputs that it reaches.
-        ptrdiff_t offset = column * pixel_bytes;
-        RP_UNROLL
-        for (int i = 0; i < (kPixels - 1) * kStride + kTaps; ++i, offset += pixel_bytes) {
-          keep_running_sum(offset);
-          if (!inside(i)) continue;
-          Sum value = load<Sum>(input + offset);
-          keep_in_register(value);
-          RP_UNROLL
-          for (int tap = 0; tap < kTaps; ++tap) {
-            const int pixel = (i - tap) / kStride;
-            if (i >= tap && (i - tap) % kStride == 0 && pixel < kPixels)
-              sums[pixel] = add_products(sums[pixel], value, taps[tap]);
-          }
-        }
+        add_known_line(t, line->input + 4 * channel, line->weights + 4 * channel, column);
       } else {
-        for (size_t tap = 0; tap < t.taps; ++tap) {
-          const Sum weight = load<Sum>(weights + tap * t.weight_stride);
-          RP_UNROLL
-          for (int pixel = 0; pixel < kPixels; ++pixel) {
-            const auto i = static_cast<ptrdiff_t>(pixel * t.stride + tap * t.dilation);
-            if (inside(i))
-              sums[pixel] = add_products(sums[pixel], load<Sum>(input + (column + i) * pixel_bytes, bytes), weight);
-          }
+        add_any_line(t, line->input + 4 * channel, line->weights + 4 * channel, column, bytes);
+      }
+    }
+    for_each_sum([&](int pixel, int v) RP_LAMBDA { keep_in_register(sums[pixel][v]); });
+  }
+
+  // Each column is loaded once, for all the outputs that it reaches.
+  RP_INLINE void add_known_line(const DepthwiseTask& t, const std::byte* input, const std::byte* weights,
+                                ptrdiff_t column) {
+    Sum taps[kTaps][kVectors];
+    RP_UNROLL
+    for (int tap = 0; tap < kTaps; ++tap, weights += t.weight_stride) {
+      keep_running(weights);
+      RP_UNROLL
+      for (int v = 0; v < kVectors; ++v) taps[tap][v] = load<Sum>(weights + v * kVectorBytes);
+    }
+    const auto pixel_bytes = static_cast<ptrdiff_t>(4 * t.channels);
+    ptrdiff_t offset = column * pixel_bytes;
+    const size_t line_bytes = t.columns * 4 * t.channels;
+    RP_UNROLL
+    for (int i = 0; i < (kPixels - 1) * kStride + kTaps; ++i, offset += pixel_bytes) {
+      keep_running(offset);
+      if (kChecked && static_cast<size_t>(offset) >= line_bytes) continue;
+      RP_UNROLL
+      for (int v = 0; v < kVectors; ++v) {
+        Sum value = load<Sum>(input + offset + v * kVectorBytes);
+        keep_in_register(value);
+        RP_UNROLL
+        for (int tap = 0; tap < kTaps; ++tap) {
+          const int pixel = (i - tap) / kStride;
+          if (i < tap || (i - tap) % kStride != 0 || pixel >= kPixels) continue;
+          sums[pixel][v] = add_products(sums[pixel][v], value, taps[tap][v]);
         }
       }
     }
   }
-};
 
-template <int kTaps, int kStride, bool kChecked>
-RP_INLINE void float_tile(const DepthwiseTask& t, ptrdiff_t column, size_t pixels, std::byte* output) {
-  const F32 low = splat(t.min);
-  const F32 high = splat(t.max);
-  for (size_t next = 0; next < t.channels; next += kLanes) {
-    // A tuned variant ends on a whole vector that overlaps the one before.
-    const size_t channel = kTaps != 0 ? min(next, t.channels - kLanes) : next;
-    const size_t bytes = kTaps != 0 ? kVectorBytes : 4 * min<size_t>(t.channels - channel, kLanes);
-    Tile<F32, kTaps, kStride, kChecked> tile;
-    tile.accumulate(t, column, channel, bytes);
-    RP_UNROLL
-    for (size_t pixel = 0; pixel < kPixels; ++pixel) {
-      if (kChecked && pixel >= pixels) break;
-      store(output + 4 * (pixel * t.channels + channel), clamp(tile.sums[pixel], low, high), bytes);
+  RP_INLINE void add_any_line(const DepthwiseTask& t, const std::byte* input, const std::byte* weights,
+                              ptrdiff_t column, size_t bytes) {
+    const auto pixel_bytes = static_cast<ptrdiff_t>(4 * t.channels);
+    const size_t line_bytes = t.columns * 4 * t.channels;
+    for (size_t tap = 0; tap < t.taps;
+         ++tap, weights += t.weight_stride, column += static_cast<ptrdiff_t>(t.dilation)) {
+      ptrdiff_t offset = column * pixel_bytes;
+      for_each_sum([&](int pixel, int v) RP_LAMBDA {
+        keep_running(offset);
+        if (!kChecked || static_cast<size_t>(offset) < line_bytes) {
+          sums[pixel][v] = add_products(sums[pixel][v], load<Sum>(input + offset + v * kVectorBytes, bytes),
+                                        load<Sum>(weights + v * kVectorBytes));
+        }
+        if (v + 1 == kVectors) offset += static_cast<ptrdiff_t>(t.stride) * pixel_bytes;
+      });
     }
   }
+};
+
+template <int kVectors, int kTaps, int kStride, bool kChecked>
+RP_INLINE void float_tile(const DepthwiseTask& task, size_t first, size_t channel, size_t bytes) {
+  Tile<F32, kVectors, kTaps, kStride, kChecked> tile;
+  tile.accumulate(afresh(task), task.first_column + static_cast<ptrdiff_t>(first * task.stride), channel, bytes);
+  const DepthwiseTask& t = afresh(task);
+  const F32 low = splat(t.min);
+  const F32 high = splat(t.max);
+  const size_t pixels = t.pixels - first;
+  const size_t stride = 4 * t.channels;
+  std::byte* output = t.output + first * stride + 4 * channel;
+  tile.for_each_sum([&](int pixel, int v) RP_LAMBDA {
+    if (kChecked && static_cast<size_t>(pixel) >= pixels) return;
+    store(output + v * kVectorBytes, clamp(tile.sums[pixel][v], low, high), bytes);
+    if (v + 1 == kVectors) keep_running(output += stride);
+  });
 }
 
 template <int kTaps, int kStride>
-void convolve_floats(const DepthwiseTask& task) {
-  const DepthwiseTask t = task;  // A copy that no store can alias.
+void convolve_floats(const DepthwiseTask& t) {
   const auto span = static_cast<ptrdiff_t>((kPixels - 1) * t.stride + (t.taps - 1) * t.dilation + 1);
-  for (size_t pixel = 0; pixel < t.pixels; pixel += kPixels) {
-    const ptrdiff_t column = t.first_column + static_cast<ptrdiff_t>(pixel * t.stride);
-    std::byte* output = t.output + 4 * pixel * t.channels;
-    if (column >= 0 && column + span <= static_cast<ptrdiff_t>(t.columns) && pixel + kPixels <= t.pixels) {
-      float_tile<kTaps, kStride, false>(t, column, kPixels, output);
-    } else {
-      float_tile<kTaps, kStride, true>(t, column, t.pixels - pixel, output);
+  const size_t channels = t.channels;
+  for (size_t first = 0; first < t.pixels; first += kPixels) {
+    const ptrdiff_t column = t.first_column + static_cast<ptrdiff_t>(first * t.stride);
+    size_t channel = 0;
+    if (column >= 0 && column + span <= static_cast<ptrdiff_t>(t.columns) && first + kPixels <= t.pixels) {
+      for (; channel + kWidest * kLanes <= channels; channel += kWidest * kLanes) {
+        float_tile<kWidest, kTaps, kStride, false>(t, first, channel, kVectorBytes);
+      }
+    } else if constexpr (kWidest > 1) {
+      for (; channel + kWidest * kLanes <= channels; channel += kWidest * kLanes) {
+        float_tile<kWidest, kTaps, kStride, true>(t, first, channel, kVectorBytes);
+      }
+    }
+    for (; channel < channels; channel += kLanes) {
+      // A tuned variant ends on a whole vector that overlaps the one before.
+      float_tile<1, kTaps, kStride, true>(t, first, kTaps != 0 ? min(channel, channels - kLanes) : channel,
+                                          kTaps != 0 ? kVectorBytes : 4 * min<size_t>(channels - channel, kLanes));
     }
   }
 }
 
 // The packed lines hold their padding and have room to spare, so nothing is checked before the stores.
-template <int kTaps, int kStride>
-void convolve_bytes(const DepthwiseTask& task) {
-  const DepthwiseTask t = task;
+template <int kVectors, int kTaps, int kStride>
+RP_INLINE void byte_tile(const DepthwiseTask& task, size_t first, size_t channel, size_t count) {
+  constexpr int kPixelsAtOnce = 4 / kVectors;
+  Tile<I32, kVectors, kTaps, kStride, false> tile;
+  tile.accumulate(afresh(task), static_cast<ptrdiff_t>(first * task.stride), channel, kVectorBytes);
+  const DepthwiseTask& t = afresh(task);
+  const F32 scales[] = {load<F32>(t.scales + channel), load<F32>(t.scales + channel + (kVectors - 1) * kLanes)};
   const F32 zero_point = splat(t.bytes.zero_point);
   const U8 low = splat(t.bytes.min);
   const U8 high = splat(t.bytes.max);
+  const size_t pixels = t.pixels - first;
+  const size_t stride = t.channels;
+  std::byte* output = t.output + first * stride + channel;
+  RP_UNROLL
+  for (size_t pixel = 0; pixel < kPixels; pixel += kPixelsAtOnce) {
+    const auto part = [&](int i) RP_LAMBDA {
+      return requantize(tile.sums[pixel + i / kVectors][i % kVectors], scales[i % kVectors], zero_point);
+    };
+    const U8 bytes = clamp(pack_bytes(part(0), part(1), part(2), part(3)), low, high);
+    RP_UNROLL
+    for (size_t i = 0; i < kPixelsAtOnce; ++i) {
+      if (pixel + i >= pixels) return;
+      store(output, part_of<kPixelsAtOnce>(bytes, i), count);
+      keep_running(output += stride);
+    }
+  }
+}
+
+template <int kTaps, int kStride>
+void convolve_bytes(const DepthwiseTask& t) {
+  const size_t channels = t.channels;
   for (size_t first = 0; first < t.pixels; first += kPixels) {
-    const size_t pixels = t.pixels - first;
-    for (size_t channel = 0; channel < t.channels; channel += kLanes) {
-      Tile<I32, kTaps, kStride, false> tile;
-      tile.accumulate(t, t.first_column + static_cast<ptrdiff_t>(first * t.stride), channel, kVectorBytes);
-      const F32 scale = load<F32>(t.scales + channel);
-      const size_t count = min<size_t>(t.channels - channel, kLanes);
-      std::byte* output = t.output + first * t.channels + channel;
-      RP_UNROLL
-      for (size_t four = 0; four < kPixels; four += 4) {
-        const auto part = [&](size_t i) RP_LAMBDA { return requantize(tile.sums[four + i], scale, zero_point); };
-        const U8 bytes = clamp(pack_bytes(part(0), part(1), part(2), part(3)), low, high);
-        RP_UNROLL
-        for (size_t i = 0; i < 4; ++i, output += t.channels) {
-          if (four + i < pixels) store(output, part_of<4>(bytes, i), count);
-        }
-      }
+    size_t channel = 0;
+    for (; channel + kWidest * kLanes <= channels; channel += kWidest * kLanes) {
+      byte_tile<kWidest, kTaps, kStride>(t, first, channel, kWidest * kLanes);
+    }
+    for (; channel < channels; channel += kLanes) {
+      byte_tile<1, kTaps, kStride>(t, first, channel, min<size_t>(channels - channel, kLanes));
     }
   }
 }

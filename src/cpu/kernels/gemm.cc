@@ -30,24 +30,26 @@ struct Tile {
   using Sum = typename Ops::Sum;
   Sum sums[kRows][kVectors];
 
-  RP_INLINE void start(const GemmTask& t, size_t row) {
+  template <class Visitor>
+  RP_INLINE static void for_each_sum(Visitor visit) {
     RP_UNROLL
-    for (int v = 0; v < kVectors; ++v) {
-      Sum first{};
-      if constexpr (kArithmetic == Arithmetic::kBytes) first = load<I32>(t.integer_bias + v * kLanes);
-      if constexpr (kArithmetic == Arithmetic::kFloat)
-        first = t.bias != nullptr ? load<F32>(t.bias + v * kLanes) : F32{};
-      RP_UNROLL
-      for (int r = 0; r < kRows; ++r) sums[r][v] = first;
-    }
+    for (int i = 0; i < kRows * kVectors; ++i) visit(i / kVectors, i % kVectors);
+  }
+
+  // Around the inner loop, so that GCC doesn't carry a second copy of each sum through it in the type of a later use.
+  RP_INLINE void pin() {
+    for_each_sum([&](int r, int v) RP_LAMBDA { keep_in_register(sums[r][v]); });
+  }
+
+  RP_INLINE void start(const GemmTask& t, size_t row) {
+    const void* bias = kArithmetic == Arithmetic::kFloat ? static_cast<const void*>(t.bias) : t.integer_bias;
+    for_each_sum([&](int r, int v) RP_LAMBDA {
+      sums[r][v] = kArithmetic == Arithmetic::kBytesToFloat ? Sum{} : load<Sum>(static_cast<const Sum*>(bias) + v);
+    });
     if constexpr (kArithmetic == Arithmetic::kBytes) {
       if (t.row_terms == nullptr) return;
-      RP_UNROLL
-      for (int r = 0; r < kRows; ++r) {
-        RP_UNROLL
-        for (int v = 0; v < kVectors; ++v)
-          sums[r][v] = as<I32>(as<U32>(sums[r][v]) + as<U32>(splat(t.row_terms[row + r])));
-      }
+      for_each_sum([&](int r, int v)
+                       RP_LAMBDA { sums[r][v] = as<I32>(as<U32>(sums[r][v]) + as<U32>(splat(t.row_terms[row + r]))); });
     }
   }
 
@@ -82,57 +84,62 @@ struct Tile {
     } while (++run != t.runs + t.run_count);
   }
 
-  RP_INLINE F32 real(const GemmTask& t, size_t row, int r, int v) const {
-    if constexpr (kArithmetic == Arithmetic::kFloat) {
-      return sums[r][v];
-    } else {
-      const I32 centered = sums[r][v] + load<I32>(t.integer_bias + v * kLanes) * t.row_terms[row + r];
-      const F32 scale = load<F32>(t.scales + v * kLanes) * t.row_scales[row + r];
-      return fma(to_float(centered), scale, load<F32>(t.bias + v * kLanes));
+  RP_INLINE void finish_floats(const GemmTask& t, size_t row) const {
+    F32 values[kRows][kVectors];
+    for_each_sum([&](int r, int v) RP_LAMBDA {
+      if constexpr (kArithmetic == Arithmetic::kFloat) {
+        values[r][v] = sums[r][v];
+      } else {
+        const I32 centered = sums[r][v] + load<I32>(t.integer_bias + v * kLanes) * t.row_terms[row + r];
+        const F32 scale = load<F32>(t.scales + v * kLanes) * t.row_scales[row + r];
+        values[r][v] = fma(to_float(centered), scale, load<F32>(t.bias + v * kLanes));
+      }
+    });
+    const size_t last_bytes = 4 * t.columns - (kVectors - 1) * kVectorBytes;
+    const auto bytes = [last_bytes](int v) RP_LAMBDA { return v + 1 < kVectors ? kVectorBytes : last_bytes; };
+    if (t.addend != nullptr) {
+      const size_t stride = t.addend_stride;
+      const std::byte* addend = t.addend + row * stride;
+      for_each_sum([&](int r, int v) RP_LAMBDA {
+        values[r][v] += load<F32>(addend + v * kVectorBytes, bytes(v));
+        if (v + 1 == kVectors) addend += stride;
+      });
     }
-  }
-
-  template <bool kAdds>
-  RP_INLINE void store_floats(const GemmTask& t, size_t row) const {
     const F32 low = splat(t.min);
     const F32 high = splat(t.max);
-    const size_t last_bytes = 4 * t.columns - (kVectors - 1) * kVectorBytes;
-    std::byte* output = t.output + row * t.output_stride;
-    RP_UNROLL
-    for (int r = 0; r < kRows; ++r, output += t.output_stride) {
-      RP_UNROLL
-      for (int v = 0; v < kVectors; ++v) {
-        const size_t bytes = v + 1 < kVectors ? kVectorBytes : last_bytes;
-        F32 value = real(t, row, r, v);
-        if constexpr (kAdds) value += load<F32>(t.addend + (row + r) * t.addend_stride + v * kVectorBytes, bytes);
-        store(output + v * kVectorBytes, clamp(value, low, high), bytes);
-      }
-    }
+    const size_t stride = t.output_stride;
+    std::byte* output = t.output + row * stride;
+    for_each_sum([&](int r, int v) RP_LAMBDA {
+      store(output + v * kVectorBytes, clamp(values[r][v], low, high), bytes(v));
+      if (v + 1 == kVectors) output += stride;
+    });
   }
 
   // Four vectors of sums make one of bytes, so narrow tiles pack several rows together.
   RP_INLINE void store_bytes(const GemmTask& t, size_t row) const {
     constexpr int kWidth = kVectors == 3 ? 4 : kVectors;
     constexpr int kRowsAtOnce = 4 / kWidth;
+    F32 scales[kVectors];
+    RP_UNROLL
+    for (int v = 0; v < kVectors; ++v) scales[v] = load<F32>(t.scales + v * kLanes);
     const F32 zero_point = splat(t.bytes.zero_point);
     const U8 low = splat(t.bytes.min);
     const U8 high = splat(t.bytes.max);
-    std::byte* output = t.output + row * t.output_stride;
+    const size_t columns = t.columns;
+    const size_t stride = t.output_stride;
+    std::byte* output = t.output + row * stride;
     RP_UNROLL
     for (int first = 0; first < kRows; first += kRowsAtOnce) {
-      I32 parts[4];
-      RP_UNROLL
-      for (int i = 0; i < 4; ++i) {
+      const auto part = [&](int i) RP_LAMBDA {
         const int v = min(i % kWidth, kVectors - 1);
-        parts[i] =
-            requantize(sums[min(first + i / kWidth, kRows - 1)][v], load<F32>(t.scales + v * kLanes), zero_point);
-      }
-      const U8 bytes = clamp(pack_bytes(parts[0], parts[1], parts[2], parts[3]), low, high);
+        return requantize(sums[min(first + i / kWidth, kRows - 1)][v], scales[v], zero_point);
+      };
+      const U8 bytes = clamp(pack_bytes(part(0), part(1), part(2), part(3)), low, high);
       RP_UNROLL
       for (int r = 0; r < kRowsAtOnce; ++r) {
         if (first + r >= kRows) break;
-        store(output, part_of<kRowsAtOnce>(bytes, r), t.columns);
-        output += t.output_stride;
+        store(output, part_of<kRowsAtOnce>(bytes, r), columns);
+        output += stride;
       }
     }
   }
@@ -141,22 +148,21 @@ struct Tile {
 // Full tiles, then smaller ones for the rows that are left.
 template <Arithmetic kArithmetic, int kRows, int kVectors>
 [[gnu::noinline]] void multiply_rows(const GemmTask& task, size_t row) {
-  const GemmTask t = task;  // A copy that no store can alias.
-  const std::byte* prefetch = t.prefetch;
-  for (; row + kRows <= t.row_count; row += kRows) {
+  const std::byte* prefetch = task.prefetch;
+  for (; row + kRows <= task.row_count; row += kRows) {
     Tile<kArithmetic, kRows, kVectors> tile;
-    tile.start(t, row);
-    tile.multiply(t, row, prefetch);
+    tile.start(afresh(task), row);
+    tile.pin();
+    tile.multiply(afresh(task), row, prefetch);
+    tile.pin();
     if constexpr (kArithmetic == Arithmetic::kBytes) {
-      tile.store_bytes(t, row);
-    } else if (t.addend != nullptr) {
-      tile.template store_floats<true>(t, row);
+      tile.store_bytes(afresh(task), row);
     } else {
-      tile.template store_floats<false>(t, row);
+      tile.finish_floats(afresh(task), row);
     }
   }
   if constexpr (kRows > 1) {
-    if (row < t.row_count) multiply_rows<kArithmetic, (kRows > 4 ? 4 : kRows / 2), kVectors>(task, row);
+    if (row < task.row_count) multiply_rows<kArithmetic, (kRows > 4 ? 4 : kRows / 2), kVectors>(task, row);
   }
 }
 

@@ -98,7 +98,9 @@ void sum_bytes(const PoolTask& task) {
     } else {
       U32 bytes{};
       RP_UNROLL
-      for (int j = 0; j < 4; ++j) bytes |= as<U32>(to_int(results[j])) << 8 * j;
+      for (int j = 0; j < 4; ++j) {
+        bytes |= as<U32>(to_int(results[j] + with_sign_of(splat(t.nudge), results[j] - t.tie_origin))) << 8 * j;
+      }
       store(output + channel, as<U8>(bytes), count);
     }
   });

@@ -98,13 +98,22 @@ RP_INLINE V clamp(V value, V low, V high) {
 RP_INLINE F32 abs(F32 value) { return as<F32>(as<U32>(value) & 0x7fffffffU); }
 
 // Stops the compiler from working out a row of offsets in advance, which takes more registers than there are.
-RP_INLINE void keep_running_sum(ptrdiff_t& offset) { __asm__("" : "+r"(offset)); }
+RP_INLINE void keep_running(auto& offset) { __asm__("" : "+r"(offset)); }
+
+// The same object, but the compiler no longer knows what it holds. What is read through it is read from here on, and
+// isn't kept in a register that an inner loop needs.
+template <class T>
+RP_INLINE const T& afresh(const T& object) {
+  const T* address = &object;
+  __asm__ volatile("" : "+r"(address));
+  return *address;
+}
 
 // Stops the compiler from loading a value again for each use.
 template <class V>
 RP_INLINE void keep_in_register([[maybe_unused]] V& value) {
 #if defined(__x86_64__)
-  __asm__("" : "+v"(value));
+  __asm__ volatile("" : "+v"(value));
 #endif
 }
 
