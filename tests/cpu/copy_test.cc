@@ -1,0 +1,69 @@
+#include "primitives/copy.h"
+
+#include <gtest/gtest.h>
+
+#include "cpu/harness.h"
+
+namespace rp::testing {
+namespace {
+
+using enum DataType;
+
+Operand* random_tensor(Sketch& s) {
+  Shape shape;
+  for (int64_t axes = s.between(1, 4); axes > 0; --axes)
+    shape.push_back(s.pick<int64_t>({1, 2, 3, 5, 9, 17, shape.rank() < 2 ? 70 : 4}));
+  return s.variable(s.pick({kFloat32, kFloat32, kUint8, kInt16, kInt64}), shape);
+}
+
+constexpr Expectation kExact{.tolerance = 0};
+
+TEST(Copy, Transposes) {
+  expect_matches_reference(
+      80,
+      [](Sketch& s) {
+        Operand* x = random_tensor(s);
+        Shape order;
+        for (int axis = 0; axis < x->rank(); ++axis) order.insert(static_cast<int>(s.between(0, axis)), axis);
+        return transpose(s, x, order);
+      },
+      kExact);
+}
+
+TEST(Copy, SlicesInEitherDirection) {
+  expect_matches_reference(
+      60,
+      [](Sketch& s) {
+        Operand* x = random_tensor(s);
+        Layout view = Layout::of(x->shape);
+        for (int axis = 0; axis < x->rank(); ++axis) {
+          const auto step = s.pick<int64_t>({1, 1, 2, -1, -3});
+          const int64_t count = s.between(1, (x->shape[axis] - 1) / std::abs(step) + 1);
+          view = view.slice(axis, step > 0 ? 0 : x->shape[axis] - 1, count, step);
+        }
+        return strided(s, x, view);
+      },
+      kExact);
+}
+
+TEST(Copy, PadsJoinsAndRepeats) {
+  expect_matches_reference(
+      60,
+      [](Sketch& s) {
+        Operand* x = random_tensor(s);
+        Shape before;
+        Shape after;
+        for (int axis = 0; axis < x->rank(); ++axis) {
+          before.push_back(s.between(0, 2));
+          after.push_back(s.between(0, 2));
+        }
+        Operand* padded = pad(s, x, before, after, s.chance(0.5) ? s.variable(x->type, {}) : nullptr);
+        const int axis = static_cast<int>(s.between(0, x->rank() - 1));
+        Operand* repeated = broadcast_to(s, s.variable(x->type, padded->shape.with(axis, 1)), padded->shape);
+        return concatenate(s, std::vector{padded, repeated}, static_cast<int>(s.between(0, x->rank() - 1)));
+      },
+      kExact);
+}
+
+}  // namespace
+}  // namespace rp::testing

@@ -1,0 +1,120 @@
+#include "primitives/elementwise.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "cpu/harness.h"
+#include "primitives/scalar_math.h"
+
+namespace rp::testing {
+namespace {
+
+using enum DataType;
+
+Shape random_shape(Sketch& s) {
+  return {s.between(1, 3), s.between(1, 40), s.pick<int64_t>({1, 3, 16, 35, 64, 131, 1100})};
+}
+
+// With some axes set to 1.
+Shape broadcast_from(Sketch& s, Shape shape) {
+  for (int axis = 0; axis < shape.rank(); ++axis) shape[axis] = s.chance(0.35) ? 1 : shape[axis];
+  return shape;
+}
+
+std::vector<Opcode> real_opcodes(int operands) {
+  std::vector<Opcode> found;
+  for (int code = static_cast<int>(Opcode::kAbs); code < kOpcodeCount; ++code) {
+    if (arity(static_cast<Opcode>(code)) == operands && defined_on_reals(static_cast<Opcode>(code)))
+      found.push_back(static_cast<Opcode>(code));
+  }
+  return found;
+}
+
+TEST(Elementwise, UnaryFloats) {
+  for (const Opcode op : real_opcodes(1)) {
+    SCOPED_TRACE(static_cast<int>(op));
+    expect_matches_reference(4,
+                             [op](Sketch& s) {
+                               Operand* x = s.fixed(kFloat32, {s.between(1, 700)},
+                                                    op == Opcode::kRsqrt ? Fill::kPositive : Fill::kRandom);
+                               const auto reach = s.pick<float>({0.2F, 1, 8});
+                               for (int64_t i = 0; i < x->elements(); ++i) x->as<float>()[i] *= reach;
+                               return unary(s, op, s.variable_like(*x));
+                             },
+                             {.tolerance = 2e-6});
+  }
+}
+
+// One value at a time, so that each is judged by its own magnitude.
+TEST(Elementwise, UnaryFloatsAtTheEdges) {
+  for (const Opcode op : real_opcodes(1)) {
+    for (const float value : {0.0F, 1e-20F, 0.5F, 2.5F, 20.0F, 88.0F, 200.0F, 3e9F, 1e30F, INFINITY, NAN}) {
+      for (const float x : {value, -value}) {
+        SCOPED_TRACE(format("opcode {} of {}", static_cast<int>(op), x));
+        expect_matches_reference(1, [&](Sketch& s) { return unary(s, op, s.variable_like(*s.scalar(kFloat32, x))); },
+                                 {.tolerance = 2e-6});
+      }
+    }
+  }
+}
+
+TEST(Elementwise, BinaryFloatsBroadcast) {
+  for (const Opcode op : real_opcodes(2)) {
+    SCOPED_TRACE(static_cast<int>(op));
+    expect_matches_reference(8, [op](Sketch& s) {
+      const Shape shape = random_shape(s);
+      Operand* x = s.variable(kFloat32, broadcast_from(s, shape), op == Opcode::kPow ? Fill::kPositive : Fill::kRandom);
+      Operand* y = s.variable(kFloat32, broadcast_from(s, shape));
+      return binary(s, op, x, y, {}, s.activation());
+    });
+  }
+}
+
+TEST(Elementwise, Select) {
+  expect_matches_reference(10, [](Sketch& s) {
+    const Shape shape = random_shape(s);
+    Operand* condition = s.variable(kBool, broadcast_from(s, shape));
+    Operand* then = s.variable(kFloat32, broadcast_from(s, shape));
+    return select(s, condition, then, s.variable(kFloat32, broadcast_from(s, shape)));
+  });
+}
+
+TEST(Elementwise, QuantizedArithmetic) {
+  expect_matches_reference(60, [](Sketch& s) {
+    const DataType data = s.pick({kInt8, kUint8, kUint8, kInt16});
+    const Shape shape = random_shape(s);
+    const Opcode op = s.pick({Opcode::kAdd, Opcode::kSub, Opcode::kMul, Opcode::kMax, Opcode::kSquaredDifference});
+    Operand* x = s.variable(s.type(data), broadcast_from(s, shape));
+    Operand* y = s.variable(s.type(data, s.pick<float>({0.01F, 1, 3})), broadcast_from(s, shape));
+    const TensorType output = s.type(data, s.pick<float>({0.1F, 2}));
+    return binary(s, op, x, y, output, s.activation());
+  });
+}
+
+TEST(Elementwise, FunctionsOfOneByteAreTables) {
+  expect_matches_reference(
+      24,
+      [](Sketch& s) {
+        const TensorType input = s.type(s.pick({kInt8, kUint8}), 4);
+        Operand* x = s.variable(input, random_shape(s));
+        const Opcode op = s.pick({Opcode::kLogistic, Opcode::kHardSwish, Opcode::kTanh, Opcode::kNeg});
+        return unary(s, op, x, s.type(s.pick({kInt8, kUint8})));
+      },
+      {.kernels = "elementwise"});
+}
+
+TEST(Elementwise, Conversions) {
+  expect_matches_reference(60,
+                           [](Sketch& s) {
+                             const TensorType from = s.type(s.pick({kFloat32, kFloat16, kInt8, kUint8, kInt16}), 3);
+                             const TensorType to = s.chance(0.2)
+                                                       ? s.pick({kBool, kInt32, kUint8})
+                                                       : s.type(s.pick({kFloat32, kInt8, kUint8, kInt16}), 0.8F);
+                             return elementwise(s, Expression::identity(), {s.variable(from, random_shape(s))}, to);
+                           },
+                           {.tolerance = 2e-7});
+}
+
+}  // namespace
+}  // namespace rp::testing

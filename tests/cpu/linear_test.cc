@@ -1,0 +1,156 @@
+// Convolutions and matrix products, on shapes with a remainder along every axis.
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "cpu/harness.h"
+#include "primitives/conv.h"
+#include "primitives/matmul.h"
+
+namespace rp::testing {
+namespace {
+
+using enum DataType;
+
+struct Numbers {
+  const char* name;
+  DataType x, weights, bias;
+  Fill fill = Fill::kRandom;
+  DynamicQuantization dynamic = DynamicQuantization::kNone;
+};
+
+constexpr Numbers kNumbers[] = {
+    {"Float", kFloat32, kFloat32, kFloat32},
+    {"HalfWeights", kFloat32, kFloat16, kFloat32},
+    {"DequantizedWeights", kFloat32, kInt8, kFloat32},
+    {"Int8", kInt8, kInt8, kInt32},
+    {"Uint8", kUint8, kUint8, kInt32},
+    {"Int8Extremes", kInt8, kInt8, kInt32, Fill::kExtremes},
+    {"Uint8Extremes", kUint8, kUint8, kInt32, Fill::kExtremes},
+    {"Int16", kInt16, kInt8, kInt64},
+    {"Symmetric", kFloat32, kInt8, kFloat32, Fill::kRandom, DynamicQuantization::kSymmetric},
+    {"Asymmetric", kFloat32, kInt8, kFloat32, Fill::kRandom, DynamicQuantization::kAsymmetric},
+};
+
+struct Operands {
+  Operand* x;
+  Operand* weights;
+  Operand* bias;
+  TensorType output;
+};
+
+Operands make_operands(Sketch& s, const Numbers& numbers, const Shape& x, const Shape& weights, int channel_axis,
+                       int64_t depth) {
+  Operands operands{
+      s.variable(s.type(numbers.x), x, numbers.fill),
+      s.fixed(s.weight_type(numbers.weights, weights, s.chance(0.7) ? channel_axis : -1), weights, numbers.fill),
+      s.chance(0.8) ? s.fixed(numbers.bias, {weights[channel_axis]}) : nullptr};
+  if (s.chance(0.2)) operands.weights = s.variable_like(*operands.weights);
+  if (operands.bias != nullptr && s.chance(0.2)) operands.bias = s.variable_like(*operands.bias);
+  const auto terms = static_cast<float>(depth);
+  operands.output = s.type(numbers.x, numbers.fill == Fill::kExtremes ? terms : std::sqrt(terms));
+  return operands;
+}
+
+Shape random_image(Sketch& s, int64_t channels) {
+  return {s.pick<int64_t>({1, 1, 2}), s.between(1, 13), s.between(1, 27), channels};
+}
+
+class Linear : public ::testing::TestWithParam<Numbers> {};
+
+TEST_P(Linear, Convolution) {
+  expect_matches_reference(24, [](Sketch& s) {
+    const int64_t groups = s.pick<int64_t>({1, 1, 1, 2, 3});
+    const int64_t depth = s.pick<int64_t>({1, 3, 4, 7, 16, 33});
+    const Shape image = random_image(s, groups * depth);
+    const Shape weights{groups * s.pick<int64_t>({1, 5, 16, 24, 47, 65}), s.pick<int64_t>({1, 1, 2, 3}),
+                        s.pick<int64_t>({1, 1, 3, 5}), depth};
+    Conv step;
+    step.window = {s.window_axis(weights[1], image[1]), s.window_axis(weights[2], image[2])};
+    step.activation = s.activation();
+    step.dynamic = GetParam().dynamic;
+    const Operands o = make_operands(s, GetParam(), image, weights, 0, weights.product(1, 4));
+    return conv(s, step, o.x, o.weights, o.bias, o.output);
+  });
+}
+
+TEST_P(Linear, Depthwise) {
+  expect_matches_reference(40, [](Sketch& s) {
+    const Shape image = random_image(s, s.pick<int64_t>({1, 3, 8, 16, 19, 32, 50, 77}));
+    const Shape weights{1, s.pick<int64_t>({1, 3, 3, 4, 5}), s.pick<int64_t>({1, 2, 3, 3, 5, 7}),
+                        image[3] * s.pick<int64_t>({1, 1, 1, 3})};
+    Conv step;
+    step.depthwise = true;
+    step.window = {s.window_axis(weights[1], image[1]), s.window_axis(weights[2], image[2])};
+    step.activation = s.activation();
+    step.dynamic = GetParam().dynamic;
+    const Operands o = make_operands(s, GetParam(), image, weights, 3, weights.product(1, 3));
+    return conv(s, step, o.x, o.weights, o.bias, o.output);
+  });
+}
+
+TEST_P(Linear, TransposedConvolution) {
+  expect_matches_reference(12, [](Sketch& s) {
+    const Shape weights{s.pick<int64_t>({1, 6, 20}), s.between(1, 4), s.between(1, 5), s.pick<int64_t>({2, 9, 16})};
+    const int64_t height = s.between(4, 11);
+    const int64_t width = s.between(5, 14);
+    ConvTranspose step;
+    step.window = {{.size = weights[1], .stride = s.between(1, 3)}, {.size = weights[2], .stride = s.between(1, 3)}};
+    if (s.chance(0.5)) {
+      step.window.y.pad_same(height);
+      step.window.x.pad_same(width);
+    }
+    step.activation = s.activation();
+    step.dynamic = GetParam().dynamic;
+    const Shape image{s.between(1, 2), step.window.y.output_size(height), step.window.x.output_size(width), weights[3]};
+    const Operands o = make_operands(s, GetParam(), image, weights, 0, weights.product(1, 4));
+    return conv_transpose(s, step, o.x, o.weights, o.bias, o.output, height, width);
+  });
+}
+
+TEST_P(Linear, MatMul) {
+  expect_matches_reference(24, [](Sketch& s) {
+    const int64_t depth = s.pick<int64_t>({1, 6, 16, 67, 600});
+    const int64_t columns = s.pick<int64_t>({1, 13, 32, 49, 130});
+    MatMul step;
+    step.transposed_weights = s.chance(0.5);
+    step.activation = s.activation();
+    step.dynamic = GetParam().dynamic;
+    Shape x = s.pick<Shape>({{}, {2}, {2, 1}, {1, 3}});
+    Shape weights = s.pick<Shape>({{}, {}, {1}, {2, 1}});
+    x.append({s.pick<int64_t>({1, 2, 7, 15, 37}), depth});
+    weights.append(step.transposed_weights ? Shape{columns, depth} : Shape{depth, columns});
+    const Operands o =
+        make_operands(s, GetParam(), x, weights, weights.rank() - (step.transposed_weights ? 2 : 1), depth);
+    return matmul(s, step, o.x, o.weights, o.bias, o.output);
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Types, Linear, ::testing::ValuesIn(kNumbers), [](const auto& row) { return row.param.name; });
+
+// With scales of 1 and an output that can't saturate, every error in an integer sum would show.
+TEST(LinearBytes, SumsAreExact) {
+  expect_matches_reference(16,
+                           [](Sketch& s) {
+                             const int64_t half = s.between(1, 150);
+                             Operand* x = s.fixed({kUint8, 1, 0}, {9, 2 * half}, Fill::kExtremes);
+                             Operand* weights = s.fixed({kInt8, 1, 0}, {21, 2 * half}, Fill::kExtremes);
+                             Operand* bias = s.constant(kInt32, {21});
+                             // All rows are alike but for a few small steps, and the bias takes away what they share.
+                             for (int64_t i = 2 * half; i < x->elements(); ++i)
+                               x->as<uint8_t>()[i] = x->as<uint8_t>()[i % (2 * half)];
+                             for (int64_t row = 1; row < 9; ++row)
+                               x->as<uint8_t>()[row * 2 * half + s.between(0, 2 * half - 1)] ^= 1;
+                             for (int64_t i = 0; i < weights->elements(); ++i) {
+                               bias->as<int32_t>()[i / (2 * half)] -=
+                                   weights->as<int8_t>()[i] * x->as<uint8_t>()[i % (2 * half)];
+                             }
+                             MatMul step;
+                             step.transposed_weights = true;
+                             return matmul(s, step, s.variable_like(*x), weights, bias, {kUint8, 1, 128});
+                           },
+                           {.steps = 0, .kernels = "gemm_u8"});
+}
+
+}  // namespace
+}  // namespace rp::testing

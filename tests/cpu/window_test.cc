@@ -1,0 +1,87 @@
+// Pooling, resizing, reductions and softmax.
+#include <gtest/gtest.h>
+
+#include "cpu/harness.h"
+#include "primitives/pool.h"
+#include "primitives/reduce.h"
+#include "primitives/resize.h"
+#include "primitives/softmax.h"
+
+namespace rp::testing {
+namespace {
+
+using enum DataType;
+
+Operand* random_image(Sketch& s, DataType data) {
+  const Shape shape{s.between(1, 2), s.between(1, 20), s.between(1, 20), s.pick<int64_t>({1, 5, 16, 37, 64, 150})};
+  return s.variable(s.type(data), shape, s.chance(0.2) ? Fill::kExtremes : Fill::kRandom);
+}
+
+Operand* random_pool(Sketch& s, DataType data, int64_t largest) {
+  Operand* x = random_image(s, data);
+  Pool step;
+  step.mode = s.pick({Pool::Mode::kMax, Pool::Mode::kAverage});
+  const int64_t height = s.between(1, largest);
+  step.window.y = s.window_axis(height, x->shape[1]);
+  const int64_t width = s.between(1, largest);
+  step.window.x = s.window_axis(width, x->shape[2]);
+  step.activation = s.activation();
+  return pool(s, step, x, x->type);
+}
+
+TEST(Pool, AllTypes) {
+  expect_matches_reference(60, [](Sketch& s) {
+    return random_pool(s, s.pick({kFloat32, kInt8, kUint8, kInt16}), s.chance(0.8) ? 4 : 20);
+  });
+}
+
+TEST(Pool, BytesRoundTiesExactlyAsTheReference) {
+  expect_matches_reference(40, [](Sketch& s) { return random_pool(s, s.pick({kInt8, kUint8}), 4); }, {.steps = 0});
+}
+
+TEST(Resize, AllTypes) {
+  expect_matches_reference(40, [](Sketch& s) {
+    Resize step;
+    step.mode = s.pick({Resize::Mode::kNearest, Resize::Mode::kBilinear});
+    step.align_corners = s.chance(0.3);
+    step.half_pixel_centers = !step.align_corners && s.chance(0.5);
+    Operand* x = random_image(s, s.pick({kFloat32, kInt8, kUint8, kInt16}));
+    const int64_t height = s.between(1, 30);
+    return resize(s, step, x, height, s.between(1, 30));
+  });
+}
+
+TEST(Reduce, AnyAxes) {
+  using enum Reduce::Mode;
+  expect_matches_reference(90, [](Sketch& s) {
+    const DataType data = s.pick({kFloat32, kFloat32, kInt8, kUint8, kInt16});
+    Operand* x = s.chance(0.8) ? random_image(s, data) : s.variable(s.type(data), {2, 1, 9000, 3});
+    const Reduce::Mode mode = s.pick({kSum, kMean, kMax, kMin});
+    const TensorType output = mode == kMax || mode == kMin ? x->type : s.type(data, mode == kSum ? 40 : 1);
+    return reduce(s, mode, x, static_cast<uint32_t>(s.between(0, 15)), output);
+  });
+}
+
+TEST(Reduce, FirstOfEqualValuesWins) {
+  expect_matches_reference(20, [](Sketch& s) {
+    Operand* x = random_image(s, s.pick({kFloat32, kInt8, kUint8}));
+    const Reduce::Mode mode = s.pick({Reduce::Mode::kArgMax, Reduce::Mode::kArgMin});
+    const uint32_t axis = 1U << s.between(0, 3);
+    return reduce(s, mode, x, axis, s.pick({kInt32, kInt64}));
+  });
+}
+
+TEST(Softmax, AllTypes) {
+  expect_matches_reference(40, [](Sketch& s) {
+    const DataType data = s.pick({kFloat32, kFloat32, kInt8, kUint8, kInt16});
+    const Shape shape{s.between(1, 40), s.pick<int64_t>({1, 3, 16, 45, 1001})};
+    Softmax step;
+    step.beta = s.pick<float>({1, 0.3F, -2, 0, 150});
+    step.logarithm = s.chance(0.3);
+    Operand* x = s.variable(s.type(data), shape);
+    return softmax(s, step, x, s.type(data, step.logarithm ? 16 : 1));
+  });
+}
+
+}  // namespace
+}  // namespace rp::testing
