@@ -40,8 +40,10 @@ class CpuBackend final : public Backend {
     RP_TRY(normalize_windows(program));
     RP_TRY(make_activations_unsigned(program));
     RP_TRY(widen_to_float(program, tuned));
+    RP_TRY(group_narrow_outputs(program, target_.tier.lanes));
     fuse_elementwise(program, tuned);
-    fuse_epilogues(program, tuned);
+    absorb_softmax_scale(program);
+    RP_TRY(fuse_epilogues(program, tuned));
     remove_dead_instructions(program);
     return {};
   }
@@ -57,8 +59,9 @@ class CpuBackend final : public Backend {
       case PrimitiveKind::kCopy: kernel = make_copy(target_, instruction); return {};
       default: break;
     }
-    return is_depthwise(instruction) ? make_depthwise(target_, instruction, kernel)
-                                     : make_gemm(target_, instruction, kernel);
+    if (is_depthwise(instruction)) return make_depthwise(target_, instruction, kernel);
+    RP_TRY(try_winograd(target_, instruction, kernel));
+    return kernel ? Status() : make_gemm(target_, instruction, kernel);
   }
 
  private:

@@ -37,7 +37,8 @@ class DepthwiseOperator final : public Kernel {
     constexpr int64_t kStretchBytes = 20 << 10;
     constexpr auto kTile = static_cast<int64_t>(DepthwiseKernels::kSpareColumns);
     const int64_t pixel_bytes = 4 * in_[3] * (bytes ? weights_.groups() * window_.x.stride : 1);
-    stretch_ = std::min(std::max(kStretchBytes / pixel_bytes / kTile, int64_t{1}) * kTile, round_up(out_[2], kTile));
+    stretch_ = std::max(kStretchBytes / pixel_bytes / kTile, bytes ? 2 : int64_t{4}) * kTile;
+    stretch_ = round_up(ceil_div(out_[2], std::max<int64_t>(out_[2] / stretch_, 1)), kTile);
     stretches_ = ceil_div(out_[2], stretch_);
     bands_ = ceil_div(out_[1], weights_.phases());
     units_ = out_[0] * bands_ * stretches_;
@@ -135,17 +136,19 @@ class DepthwiseOperator final : public Kernel {
                        .pixels = static_cast<size_t>(pixels),
                        .bias = weights + weights_.bias_offset(),
                        .scales = reinterpret_cast<const float*>(weights + weights_.scales_offset()),
+                       .lines_needed = reinterpret_cast<const uint32_t*>(weights + weights_.lines_needed_offset()),
                        .bytes = byte_output_,
                        .min = writer_.activation().min,
                        .max = writer_.activation().max};
     if (bytes_) pack_input(image, top, window_.x.source(x, 0), reach(pixels), own + packed_lines_);
     for (int64_t y = top; y < std::min(top + weights_.phases(), out_[1]); ++y) {
       task.line_count = 0;
-      for (int64_t group = 0; group < weights_.groups(); ++group) {
-        const std::byte* input = bytes_ ? own + packed_lines_ + static_cast<size_t>(group) * group_bytes_
-                                        : input_line(image, window_.y.source(y, group));
-        for (int64_t part = 0; input != nullptr && part < weights_.parts(); ++part) {
-          lines[task.line_count++] = {input, weights + weights_.line_offset(y - top, part, group)};
+      for (int64_t part = 0; part < weights_.parts(); ++part) {
+        for (int64_t group = 0; group < weights_.groups(); ++group) {
+          const std::byte* input = bytes_ ? own + packed_lines_ + static_cast<size_t>(group) * group_bytes_
+                                          : input_line(image, window_.y.source(y, group));
+          if (input != nullptr)
+            lines[task.line_count++] = {input, weights + weights_.line_offset(y - top, part, group)};
         }
       }
       const int64_t pixel = (image * out_[1] + y) * out_[2] + x;
@@ -186,7 +189,14 @@ class DepthwiseOperator final : public Kernel {
 }  // namespace
 
 Status make_depthwise(const Target& target, const Instruction& instruction, KernelPtr& kernel) {
-  auto depthwise = std::make_unique<DepthwiseOperator>(target, instruction, !is_float32(instruction.inputs[0]->type));
+  const bool bytes = !is_float32(instruction.inputs[0]->type);
+  // Few channels that half-width vectors cover exactly would leave full ones idle, or straddling cache lines.
+  const Tier& tier = target.tier;
+  const int64_t channels = instruction.inputs[0]->shape[3];
+  const bool narrow =
+      !bytes && tier.narrower != nullptr && channels < 3 * tier.lanes && channels % tier.lanes == tier.narrower->lanes;
+  const Target chosen{narrow ? *tier.narrower : tier, target.weights, target.threads, target.l2_bytes};
+  auto depthwise = std::make_unique<DepthwiseOperator>(chosen, instruction, bytes);
   RP_TRY(depthwise->pack());
   kernel = std::move(depthwise);
   return {};

@@ -1,5 +1,6 @@
 #include "cpu/depthwise_weights.h"
 
+#include <bit>
 #include <cstring>
 
 #include "base/elements.h"
@@ -67,6 +68,8 @@ void DepthwiseWeights::pack_bytes(std::byte* packed) const {
   read_integer_bias(instruction_.inputs[2], 0, channels_, bias);
   read_output_scales(instruction_, 0, channels_, reinterpret_cast<float*>(packed + scales_offset()));
   const int32_t input_zero = instruction_.inputs[0]->type.zero_point;
+  auto* lines_needed = reinterpret_cast<uint32_t*>(packed + lines_needed_offset());
+  const int lane_bits = std::countr_zero(static_cast<unsigned>(tier_.lanes));
   const int bits = 32 / tier_.packed_rows;
   const int32_t limit = 1 << (bits - 1);
   for (int64_t tap = 0; tap < window_.taps(); ++tap) {
@@ -79,7 +82,10 @@ void DepthwiseWeights::pack_bytes(std::byte* packed) const {
       for (int64_t c = 0; c < channels_; ++c) {
         int32_t rest = centered(tap * channels_ + c);
         if (phase == 0) bias[c] -= input_zero * rest;
+        uint32_t lines = 0;
         for (uint32_t* word = words + c; rest != 0; word += part_words) {
+          lines += static_cast<uint32_t>(groups_);
+          lines_needed[c >> lane_bits] = std::max(lines_needed[c >> lane_bits], lines);
           const int32_t piece = std::clamp(rest, -limit, limit - 1);
           *word |= static_cast<uint32_t>(piece & (2 * limit - 1)) << shift;
           rest -= piece;

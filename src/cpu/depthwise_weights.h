@@ -18,13 +18,14 @@ class DepthwiseWeights {
   int64_t parts() const { return parts_; }
   int64_t phases() const { return phases_; }
   size_t tap_bytes() const { return static_cast<size_t>(4 * padded_channels_); }
-  size_t bytes() const { return scales_offset() + tap_bytes(); }
+  size_t bytes() const { return lines_needed_offset() + tap_bytes(); }
 
   size_t line_offset(int64_t phase, int64_t part, int64_t group) const {
     return static_cast<size_t>(((phase * parts_ + part) * groups_ + group) * window_.x.size) * tap_bytes();
   }
   size_t bias_offset() const { return line_offset(phases_, 0, 0); }
   size_t scales_offset() const { return bias_offset() + tap_bytes(); }
+  size_t lines_needed_offset() const { return scales_offset() + tap_bytes(); }
 
   void pack(std::byte* packed) const;
 

@@ -1,6 +1,8 @@
 #include "cpu/formula.h"
 
 #include <algorithm>
+#include <cstring>
+#include <numeric>
 
 #include "base/elements.h"
 
@@ -10,23 +12,58 @@ Clamp stored_range(const TensorType& type, Clamp activation) {
   return {static_cast<float>(quantize(type, activation.min)), static_cast<float>(quantize(type, activation.max))};
 }
 
-bool Formula::is_dense(const Rows* inputs, size_t output_stride, size_t length) const {
+bool Formula::rows_adjoin(const Rows* inputs, size_t output_stride, size_t length) const {
   for (const Place& input : inputs_) {
-    if (input.varies_by_row != input.varies_by_column) return false;
-    if (input.varies_by_row && inputs[input.index].stride != length * input.element_size) return false;
+    if (input.varies_by_row && (!input.varies_by_column || inputs[input.index].stride != length * input.element_size))
+      return false;
   }
   return output_stride == length * steps_.back().target.element_size;
 }
 
+// Runs several short rows as one, with the inputs that are the same in each repeated to match. Returns how many it did.
+size_t Formula::run_joined(const Rows* inputs, std::byte* output, size_t rows, size_t length,
+                           std::byte* scratch) const {
+  constexpr size_t kWidestVector = 64;
+  constexpr size_t kLongEnough = 256;
+  size_t group = kWidestVector / std::gcd(length, kWidestVector);
+  while (group * length < kLongEnough) group *= 2;
+  if (group * length > kChunk) group = kChunk / length;
+  if (length >= kLongEnough || rows < 2 * group) return 0;
+
+  Rows joined[Expression::kMaxInputs];
+  std::byte* repeated = scratch + registers_ * kChunk * sizeof(float);
+  for (const Place& input : inputs_) {
+    joined[input.index] = {inputs[input.index].data, inputs[input.index].stride * group};
+    if (input.varies_by_row || !input.varies_by_column) continue;
+    const size_t bytes = length * input.element_size;
+    if (input.element_size > sizeof(float)) return 0;
+    for (size_t row = 0; row < group; ++row) std::memcpy(repeated + row * bytes, inputs[input.index].data, bytes);
+    joined[input.index].data = std::exchange(repeated, repeated + kChunk * sizeof(float));
+  }
+  run_rows(joined, output, group * length * steps_.back().target.element_size, 0, rows / group, group * length,
+           scratch);
+  return rows / group * group;
+}
+
 void Formula::run(const Rows* inputs, std::byte* output, size_t output_stride, size_t rows, size_t length,
                   std::byte* scratch) const {
-  if (rows > 1 && is_dense(inputs, output_stride, length)) length *= std::exchange(rows, 1);
-  if (registers_ == 0 || rows * length <= kChunk)
-    return run_chunk(inputs, output, output_stride, 0, rows, 0, length, scratch);
+  size_t done = 0;
+  if (rows > 1 && rows_adjoin(inputs, output_stride, length)) {
+    if (row_constants_ == 0) return run_rows(inputs, output, output_stride, 0, 1, rows * length, scratch);
+    done = run_joined(inputs, output, rows, length, scratch);
+  }
+  if (done < rows) run_rows(inputs, output, output_stride, done, rows, length, scratch);
+}
+
+void Formula::run_rows(const Rows* inputs, std::byte* output, size_t output_stride, size_t first_row, size_t end_row,
+                       size_t length, std::byte* scratch) const {
+  if (registers_ == 0 || (end_row - first_row) * length <= kChunk) {
+    return run_chunk(inputs, output, output_stride, first_row, end_row - first_row, 0, length, scratch);
+  }
   const size_t rows_at_once = std::max<size_t>(kChunk / length, 1);
-  for (size_t row = 0; row < rows; row += rows_at_once) {
+  for (size_t row = first_row; row < end_row; row += rows_at_once) {
     for (size_t column = 0; column < length; column += kChunk) {
-      run_chunk(inputs, output, output_stride, row, std::min(rows_at_once, rows - row), column,
+      run_chunk(inputs, output, output_stride, row, std::min(rows_at_once, end_row - row), column,
                 std::min(kChunk, length - column), scratch);
     }
   }

@@ -21,7 +21,7 @@ class Formula {
   Formula() = default;
   Formula(const Tier& tier, const Expression& expression, std::span<const Input> inputs, const TensorType& output);
 
-  size_t scratch_bytes() const { return registers_ * kChunk * sizeof(float); }
+  size_t scratch_bytes() const { return (registers_ + row_constants_) * kChunk * sizeof(float); }
   // Roughly, in vector operations for each vector of elements.
   int64_t cost() const { return cost_; }
 
@@ -53,7 +53,10 @@ class Formula {
     Place target;
   };
 
-  bool is_dense(const Rows* inputs, size_t output_stride, size_t length) const;
+  bool rows_adjoin(const Rows* inputs, size_t output_stride, size_t length) const;
+  size_t run_joined(const Rows* inputs, std::byte* output, size_t rows, size_t length, std::byte* scratch) const;
+  void run_rows(const Rows* inputs, std::byte* output, size_t output_stride, size_t first_row, size_t end_row,
+                size_t length, std::byte* scratch) const;
   void run_chunk(const Rows* inputs, std::byte* output, size_t output_stride, size_t row, size_t rows, size_t column,
                  size_t length, std::byte* scratch) const;
 
@@ -61,6 +64,7 @@ class Formula {
   std::vector<Step> steps_;
   std::vector<uint8_t> table_;
   size_t registers_ = 0;
+  size_t row_constants_ = 0;  // Inputs that are the same in each row.
   int64_t cost_ = 0;
 };
 

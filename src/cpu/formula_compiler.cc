@@ -65,6 +65,7 @@ class Formula::Compiler {
     for (size_t i = 0; i < inputs_.size(); ++i) {
       formula_.inputs_.push_back({Place::Kind::kInput, static_cast<uint8_t>(i), size_of(inputs_[i].type),
                                   inputs_[i].varies_by_row, inputs_[i].varies_by_column});
+      if (inputs_[i].varies_by_column && !inputs_[i].varies_by_row) ++formula_.row_constants_;
     }
     if (compile_bilinear()) return;
     for (const Term& term : terms_) {

@@ -25,7 +25,8 @@ class GemmOperator final : public Kernel {
         weights_(target, instruction, g_, input_.runs(), input_.run_depth()),
         writer_(target.tier, instruction, g_.activation, true),
         byte_output_(writer_.byte_output()),
-        row_factor_(arithmetic == Arithmetic::kBytes ? -signed_zero_point(instruction.inputs[1]->type) : 0) {
+        row_factor_(arithmetic == Arithmetic::kBytes ? -signed_zero_point(instruction.inputs[1]->type) : 0),
+        prepared_(target.threads) {
     choose_blocks(target);
     input_.set_largest_block(block_lines_, block_width_);
     cut_depth(target);
@@ -37,13 +38,13 @@ class GemmOperator final : public Kernel {
   Status run(ThreadPool& pool, std::byte* scratch) override {
     DynamicQuantizer::Result input{x_.as<std::byte>(), nullptr, nullptr};
     if (quantizer_) input = quantizer_->run(x_.as<float>(), pool, scratch);
-    for (int thread = 0; thread < pool.threads(); ++thread) prepared_[static_cast<size_t>(thread)].block = -1;
+    prepared_.reset();
     pool.run(blocks_ * column_parts_, [&](int64_t task, int thread) {
       const int64_t index = column_parts_ == 1 ? task : task % blocks_;
       const PixelBlock block = block_at(index);
       std::byte* own = scratch_.of(scratch, thread);
       GemmTask gemm = start_task(block, own);
-      if (std::exchange(prepared_[static_cast<size_t>(thread)].block, index) != index) prepare(block, input, gemm, own);
+      if (prepared_.change(thread, index)) prepare(block, input, gemm, own);
       const Share share(static_cast<int64_t>(weights_.panels().size()), column_parts_,
                         column_parts_ == 1 ? 0 : task / blocks_);
       for (int64_t panel = share.first; panel < share.end; ++panel) {
@@ -59,9 +60,6 @@ class GemmOperator final : public Kernel {
     size_t first_run;
     size_t runs;
     int64_t steps;
-  };
-  struct alignas(2 * kAlignment) Prepared {
-    int64_t block = -1;
   };
 
   void choose_blocks(const Target& target) {
@@ -149,7 +147,6 @@ class GemmOperator final : public Kernel {
         writer_.has_formula() ? rows * static_cast<size_t>(weights_.panels()[0].width) * writer_.element_size() : 0);
     formula_ = scratch_.add(writer_.scratch_bytes());
     scratch_.offset = add_scratch(scratch_.stride * static_cast<size_t>(target.threads));
-    prepared_.resize(static_cast<size_t>(target.threads));
   }
 
   PixelBlock block_at(int64_t index) const {
@@ -197,10 +194,9 @@ class GemmOperator final : public Kernel {
     gemm.output_stride = writer_.has_formula() ? gemm.columns * writer_.element_size() : writer_.output_stride();
     gemm.addend = writer_.addend(pixel, channel);
     gemm.addend_stride = writer_.addend_stride();
-    // What follows a depth block is the next one, or the next panel: this fetches it in time, at an even pace.
     const auto step_bytes = static_cast<size_t>(4 * panel.width);
-    const size_t tiles = gemm.row_count / static_cast<size_t>(panel.kernel.rows);
-    gemm.prefetch_step = tiles > 1 && weights_.prepacked() ? std::min(ceil_div(step_bytes, tiles), kAlignment) : 0;
+    // What follows a depth block is the next one, or the next panel.
+    gemm.prefetch_step = weights_.prepacked() ? panel.prefetch_step(block.pixels()) : 0;
     for (const DepthBlock& depth : depth_blocks_) {
       const Clamp range = &depth == &depth_blocks_.back() ? writer_.activation() : Clamp{};
       gemm.min = range.min;
@@ -242,7 +238,7 @@ class GemmOperator final : public Kernel {
 
   ThreadScratch scratch_;
   size_t rows_ = 0, row_terms_ = 0, row_scales_ = 0, staged_ = 0, packing_ = 0, results_ = 0, formula_ = 0;
-  std::vector<Prepared> prepared_;  // By thread: the block whose rows are in its scratch memory.
+  PreparedBlocks prepared_;
 };
 
 }  // namespace

@@ -13,6 +13,8 @@ using KernelPtr = std::unique_ptr<Kernel>;
 // Conv and MatMul.
 bool linear_fits(const Instruction& instruction);
 Status make_gemm(const Target& target, const Instruction& instruction, KernelPtr& kernel);
+// Leaves `kernel` empty where the direct form is as good.
+Status try_winograd(const Target& target, const Instruction& instruction, KernelPtr& kernel);
 Status make_depthwise(const Target& target, const Instruction& instruction, KernelPtr& kernel);
 
 bool pool_fits(const Instruction& instruction);

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "base/integer.h"
 #include "base/tensor.h"
 #include "cpu/tier.h"
 
@@ -13,6 +14,12 @@ struct Panel {
   int64_t columns;
   int64_t width;  // In whole vectors' worth of columns.
   GemmKernel kernel;
+
+  // The pace at which as many weights again arrive while these are multiplied by `rows` rows.
+  size_t prefetch_step(int64_t rows) const {
+    const int64_t tiles = ceil_div(rows, kernel.rows);
+    return tiles > 1 ? static_cast<size_t>(ceil_div(4 * width, tiles)) : 0;
+  }
 };
 
 // Cuts `columns` into the panels that multiply `rows` rows fastest.

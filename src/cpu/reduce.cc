@@ -42,6 +42,10 @@ class FoldOperator final : public Kernel {
   Status run(ThreadPool& pool, std::byte* scratch) override {
     pool.run(tasks_, [&](int64_t task, int /*thread*/) {
       const Share share(r_.outer * pieces_, tasks_, task);
+      if (r_.inner == 1 && pieces_ == 1 && adds(r_.mode)) {
+        return tier_.reduce.sum_rows(x_.as<float>() + share.first * r_.length, static_cast<size_t>(share.size()),
+                                     static_cast<size_t>(r_.length), scale_, y_.as<float>() + share.first);
+      }
       for (int64_t index = share.first; index < share.end; ++index) fold_piece(index, scratch);
     });
     for (int64_t outer = 0; pieces_ > 1 && outer < r_.outer; ++outer) join_pieces(outer, scratch);
@@ -76,7 +80,7 @@ class FoldOperator final : public Kernel {
     std::byte* output =
         whole ? y_.as<std::byte>() + index * r_.inner * size : partials + index * r_.inner * partial_size_;
     if (r_.inner == 1)
-      return fold_row(reinterpret_cast<const float*>(input), length, whole, *reinterpret_cast<float*>(output));
+      return fold_row(reinterpret_cast<const float*>(input), length, *reinterpret_cast<float*>(output));
     PoolTask task = task_for(input, length, size, output, bytes_ && (whole || !adds(r_.mode)));
     if (!whole) task.scale = 1;
     task.offset = static_cast<float>(whole ? y_.type.zero_point : 0) -
@@ -84,10 +88,10 @@ class FoldOperator final : public Kernel {
     fold_input_(task);
   }
 
-  void fold_row(const float* row, int64_t length, bool scaled, float& result) const {
+  void fold_row(const float* row, int64_t length, float& result) const {
     float other = 0;
     if (adds(r_.mode)) {
-      result = tier_.reduce.sum(row, static_cast<size_t>(length)) * (scaled ? scale_ : 1);
+      tier_.reduce.sum_rows(row, 1, static_cast<size_t>(length), 1, &result);
     } else {
       tier_.reduce.range(row, static_cast<size_t>(length), r_.mode == Mode::kMin ? result : other,
                          r_.mode == Mode::kMax ? result : other);

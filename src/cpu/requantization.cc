@@ -5,6 +5,7 @@
 
 #include "base/elements.h"
 #include "cpu/operators.h"
+#include "passes/repeat_channels.h"
 #include "primitives/conv.h"
 #include "primitives/epilogue.h"
 #include "primitives/matmul.h"
@@ -23,8 +24,7 @@ bool has_byte_weights(const Instruction& instruction) {
   constexpr int64_t kDeepest = INT32_MAX / (255 * 255);
   const TensorType& type = instruction.inputs[1]->type;
   if (!is_8_bit_integer(type.data) || !type.quantized() || depth_of(instruction) > kDeepest) return false;
-  const auto is_first = [&](int32_t zero_point) { return zero_point == type.zero_point_at(0); };
-  return !type.channels || std::all_of(type.channels->zero_points.begin(), type.channels->zero_points.end(), is_first);
+  return has_one_zero_point(type);
 }
 
 // Whether every biased sum, and every scaled one, fits in 32 bits.

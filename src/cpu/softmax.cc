@@ -19,10 +19,9 @@ class SoftmaxOperator final : public Kernel {
     const Softmax& softmax = *instruction_.as<Softmax>();
     pool.run(tasks_, [&](int64_t task, int /*thread*/) {
       const Share share(rows_, tasks_, task);
-      for (int64_t row = share.first; row < share.end; ++row) {
-        tier_.reduce.softmax(instruction_.inputs[0]->as<float>() + row * length_, static_cast<size_t>(length_),
-                             softmax.beta, softmax.logarithm, instruction_.outputs[0]->as<float>() + row * length_);
-      }
+      tier_.reduce.softmax(instruction_.inputs[0]->as<float>() + share.first * length_,
+                           static_cast<size_t>(share.size()), static_cast<size_t>(length_), softmax.beta,
+                           softmax.logarithm, instruction_.outputs[0]->as<float>() + share.first * length_);
     });
     return {};
   }

@@ -51,6 +51,30 @@ struct ThreadScratch {
   }
 };
 
+// Which block of the input each thread has in its scratch memory, so that its next task may find it there.
+class PreparedBlocks {
+ public:
+  explicit PreparedBlocks(int threads) : threads_(static_cast<size_t>(threads)) {}
+
+  // Each thread's entry is left alone here, since a write would take its cache line from that thread.
+  void reset() { ++run_; }
+  // Returns whether the thread has to prepare the block.
+  bool change(int thread, int64_t block) {
+    Entry& entry = threads_[static_cast<size_t>(thread)];
+    if (entry.run == run_ && entry.block == block) return false;
+    entry = {run_, block};
+    return true;
+  }
+
+ private:
+  struct alignas(2 * kAlignment) Entry {
+    uint64_t run = 0;
+    int64_t block = -1;
+  };
+  std::vector<Entry> threads_;
+  uint64_t run_ = 0;
+};
+
 inline bool is_float32(const TensorType& type) { return type.data == DataType::kFloat32; }
 // What the byte kernels take.
 inline bool is_quantized_uint8(const TensorType& type) { return type.data == DataType::kUint8 && type.scale != 0; }

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "cpu/winograd_points.h"
 #include "primitives/opcode.h"
 
 namespace rp::cpu {
@@ -85,6 +86,37 @@ struct GemmKernels {
                     size_t columns);
 };
 
+// ---- Winograd; see winograd_points.h ----
+
+// Transforms `items` tiles along one axis. Each input or output of a tile is `length` floats.
+struct WinogradTask {
+  const std::byte* inputs[kLargestWinogradTile];
+  std::byte* outputs[kLargestWinogradTile];  // Null for one that isn't wanted.
+  size_t items;
+  size_t input_step;
+  size_t output_step;
+  size_t length;
+
+  const float* bias;  // The rest is for finish_from_points(). Padded to whole vectors.
+  const std::byte* addends[kLargestWinogradTile];
+  size_t addend_step;
+  float min;
+  float max;
+};
+
+struct WinogradKernels {
+  struct Axis {
+    int tile;
+    int outputs;
+    void (*to_points)(const WinogradTask&);
+    void (*from_points)(const WinogradTask&);
+    void (*finish_from_points)(const WinogradTask&);
+  };
+  Axis axes[6];
+  // The sum of `count` rows, `stride` floats apart, each times its factor. `length` is whole vectors.
+  void (*mix)(const float* inputs, size_t stride, const float* factors, size_t count, size_t length, float* output);
+};
+
 // ---- Depthwise convolution ----
 
 // Part of one output line. Elements of inputs and weights are 32 bits: floats, or bytes packed by pack_lines().
@@ -107,6 +139,7 @@ struct DepthwiseTask {
 
   const void* bias;  // float or int32. It, the scales and the weights are padded to whole vectors.
   const float* scales;
+  const uint32_t* lines_needed;  // For bytes, by vector of channels: the lines after these have only zero weights.
   ByteOutput bytes;
   float min;
   float max;
@@ -206,10 +239,10 @@ struct ReduceKernels {
   PoolFunction sum_bytes_to_floats;
   void (*resize_floats)(const ResizeTask&);
   void (*resize_bytes)(const ResizeTask&);
-  // Along one row.
-  float (*sum)(const float* row, size_t length);
+  // Along rows that follow each other without gaps.
+  void (*sum_rows)(const float* input, size_t rows, size_t length, float scale, float* sums);
   void (*range)(const float* row, size_t length, float& min, float& max);
-  void (*softmax)(const float* row, size_t length, float beta, bool logarithm, float* output);
+  void (*softmax)(const float* input, size_t rows, size_t length, float beta, bool logarithm, float* output);
 };
 
 // ---- Tiers ----
@@ -221,9 +254,11 @@ struct Tier {
   // widened first, and the four weights of a step are stored in the order 0, 2, 1, 3.
   int packed_rows;
   const GemmKernels& gemm;
+  const WinogradKernels& winograd;
   const DepthwiseKernels& depthwise;
   const MapKernels& map;
   const ReduceKernels& reduce;
+  const Tier* narrower;  // One with half the lanes and the same results in float, or null.
 };
 
 }  // namespace rp::cpu

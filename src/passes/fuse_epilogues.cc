@@ -2,6 +2,7 @@
 
 #include "passes/dataflow.h"
 #include "passes/program_passes.h"
+#include "passes/repeat_channels.h"
 #include "primitives/elementwise.h"
 #include "primitives/epilogue.h"
 
@@ -13,18 +14,21 @@ bool can_take_epilogue(const Instruction& instruction) {
   return (kind == PrimitiveKind::kConv || kind == PrimitiveKind::kMatMul) && !instruction.epilogue;
 }
 
-// Whether each of the formula's inputs is as large as the result, or has one element a channel, or one in all.
+// Whether each of the formula's inputs is as large as the result, or has one element a channel, or one in all. A
+// constant may also be shorter, where a result's channels are those of several pixels.
 bool inputs_line_up(const Instruction& formula, const Shape& result) {
-  const Shape& shape = formula.outputs[0]->shape;
-  return shape.elements() == result.elements() &&
-         std::all_of(formula.inputs.begin(), formula.inputs.end(), [&](const Operand* input) {
-           const int64_t count = input->elements();
-           return count == result.elements() || count == 1 || (count == result.last() && input->shape.last() == count);
-         });
+  const auto lines_up = [&](const Operand* input) {
+    const int64_t count = input->elements();
+    if (count == result.elements() || count == 1) return true;
+    return input->shape.last() == count &&
+           (count == result.last() || (input->constant() && result.last() % count == 0));
+  };
+  return formula.outputs[0]->elements() == result.elements() &&
+         std::all_of(formula.inputs.begin(), formula.inputs.end(), lines_up);
 }
 
 // The fused step takes the formula's place, where all of its inputs are ready.
-void fuse(Program& program, Dataflow& flow, Instruction& head, Instruction& formula, size_t link) {
+void fuse(Builder& b, Dataflow& flow, Instruction& head, Instruction& formula, size_t link) {
   auto epilogue = std::make_shared<Epilogue>(Epilogue{head.outputs[0]->type, formula.as<Elementwise>()->expression});
   for (Term& term : epilogue->expression.terms) {
     if (term.op == Opcode::kInput && term.a <= link) term.a = term.a == link ? 0 : term.a + 1;
@@ -32,9 +36,11 @@ void fuse(Program& program, Dataflow& flow, Instruction& head, Instruction& form
   Instruction fused = head;
   fused.epilogue = std::move(epilogue);
   for (size_t i = 0; i < formula.inputs.size(); ++i) {
-    if (i != link) fused.inputs.push_back(formula.inputs[i]);
+    Operand* input = formula.inputs[i];
+    const int64_t times = input->elements() == 1 ? 1 : head.outputs[0]->shape.last() / input->elements();
+    if (i != link) fused.inputs.push_back(times > 1 ? repeat_elements(b, input, times) : input);
   }
-  fused.outputs[0] = program.add_view(formula.outputs[0], formula.outputs[0]->type, head.outputs[0]->shape);
+  fused.outputs[0] = b.reshape(formula.outputs[0], head.outputs[0]->shape);
   flow.remove(head);
   flow.drop(formula);
   formula = std::move(fused);
@@ -43,7 +49,9 @@ void fuse(Program& program, Dataflow& flow, Instruction& head, Instruction& form
 
 }  // namespace
 
-void fuse_epilogues(Program& program, InstructionTest has_kernel) {
+Status fuse_epilogues(Program& program, InstructionTest has_kernel) {
+  Builder b(program);
+  b.set_fold_limit(SIZE_MAX);
   Dataflow flow(program);
   for (Instruction& formula : program.instructions) {
     if (formula.as<Elementwise>() == nullptr || formula.as<Elementwise>()->domain != Domain::kFloat32 ||
@@ -61,9 +69,10 @@ void fuse_epilogues(Program& program, InstructionTest has_kernel) {
         link = i;
       }
     }
-    if (latest != nullptr) fuse(program, flow, *latest, formula, link);
+    if (latest != nullptr) fuse(b, flow, *latest, formula, link);
   }
   flow.erase_removed();
+  return b.take_status();
 }
 
 }  // namespace rp

@@ -8,7 +8,7 @@ namespace rp {
 
 using InstructionTest = FunctionRef<bool(const Instruction&)>;
 
-// Turns each ConvTranspose into one Conv for each phase of its strides, and a copy that interleaves their results.
+// Turns each ConvTranspose into Convs for the phases of its strides, and a copy that interleaves their results.
 Status split_transposed_convolutions(Program& program);
 
 // Brings variants to the form that has the best kernel: a depth multiplier to repeated channels, one group a channel
@@ -17,6 +17,9 @@ Status normalize_windows(Program& program);
 
 // Lets a Conv read the unpadded input of a copy that only adds zeros around the image.
 void absorb_padding(Program& program);
+
+// Where a Conv has fewer output channels than a vector has lanes, computes neighbouring pixels as further channels.
+Status group_narrow_outputs(Program& program, int lanes);
 
 // Stores quantised int8 activations as uint8, converting where they enter and leave.
 Status make_activations_unsigned(Program& program);
@@ -27,8 +30,11 @@ Status widen_to_float(Program& program, InstructionTest has_kernel);
 // Joins each float32 formula to the only formula that reads it.
 void fuse_elementwise(Program& program, InstructionTest has_kernel);
 
+// Folds a constant factor on the logits into the Softmax. After fuse_elementwise(), which makes constants terms.
+void absorb_softmax_scale(Program& program);
+
 // Moves a formula into the Conv or MatMul whose result only it reads; see primitives/epilogue.h.
-void fuse_epilogues(Program& program, InstructionTest has_kernel);
+Status fuse_epilogues(Program& program, InstructionTest has_kernel);
 
 void remove_dead_instructions(Program& program);
 

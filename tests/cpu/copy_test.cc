@@ -16,7 +16,7 @@ Operand* random_tensor(Sketch& s) {
   return s.variable(s.pick({kFloat32, kFloat32, kUint8, kInt16, kInt64}), shape);
 }
 
-constexpr Expectation kExact{.tolerance = 0};
+const Expectation kExact{.tolerance = 0};
 
 TEST(Copy, Transposes) {
   expect_matches_reference(

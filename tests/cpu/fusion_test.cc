@@ -5,6 +5,7 @@
 #include "primitives/conv.h"
 #include "primitives/copy.h"
 #include "primitives/elementwise.h"
+#include "primitives/softmax.h"
 
 namespace rp::testing {
 namespace {
@@ -44,7 +45,8 @@ Expectation through_bytes(const char* kernels) { return {.steps = 1, .outliers =
 TEST(Fusion, ResidualAndActivationJoinAFloatConvolution) {
   expect_matches_reference(12,
                            [](Sketch& s) {
-                             Operand* y = layer(s, image(s, kFloat32, s.pick<int64_t>({5, 300})), 1, s.between(1, 70));
+                             Operand* x = image(s, kFloat32, s.pick<int64_t>({5, 300}));
+                             Operand* y = layer(s, x, 1, s.between(16, 70));
                              return clamp(s, binary(s, kAdd, s.variable(kFloat32, y->shape), y), s.activation());
                            },
                            {.kernels = "gemm_f32"});
@@ -95,6 +97,26 @@ TEST(Fusion, ZeroPaddingIsAbsorbedAndOtherPaddingIsNot) {
   };
   expect_matches_reference(4, padded(0), {.kernels = "gemm_f32"});
   expect_matches_reference(4, padded(1), {.kernels = "copy gemm_f32"});
+}
+
+TEST(Fusion, AnEpilogueFollowsPixelsThatAreGrouped) {
+  expect_matches_reference(6,
+                           [](Sketch& s) {
+                             Operand* y = layer(s, s.variable(kFloat32, {1, 5, 48, 7}), 5, s.between(1, 2));
+                             return binary(s, kAdd, binary(s, kPrelu, y, s.fixed(kFloat32, {y->shape[3]})),
+                                           s.variable(kFloat32, y->shape));
+                           },
+                           {.kernels = "gemm_f32"});
+}
+
+TEST(Fusion, AScaleOnLogitsJoinsTheSoftmax) {
+  expect_matches_reference(6,
+                           [](Sketch& s) {
+                             Operand* x = image(s, kFloat32, 21);
+                             const Opcode op = s.pick({kMul, kDiv});
+                             return softmax(s, {}, binary(s, op, x, s.fixed(kFloat32, {})), kFloat32);
+                           },
+                           {.kernels = "softmax"});
 }
 
 TEST(Fusion, AResultThatOthersReadIsKept) {

@@ -5,6 +5,7 @@
 
 #include "cpu/harness.h"
 #include "primitives/conv.h"
+#include "primitives/elementwise.h"
 #include "primitives/matmul.h"
 
 namespace rp::testing {
@@ -127,6 +128,28 @@ TEST_P(Linear, MatMul) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Types, Linear, ::testing::ValuesIn(kNumbers), [](const auto& row) { return row.param.name; });
+
+TEST(LinearFloat, Winograd) {
+  expect_matches_reference(
+      24,
+      [](Sketch& s) {
+        const auto [height, width] =
+            s.pick<std::pair<int64_t, int64_t>>({{3, 3}, {3, 3}, {5, 5}, {1, 7}, {7, 1}, {3, 5}, {5, 1}});
+        const Shape image{s.between(1, 2), s.between(16, 21), s.between(16, 25), s.pick<int64_t>({64, 77})};
+        Conv step;
+        step.window = {{.size = height}, {.size = width}};
+        if (s.chance(0.7)) {
+          step.window.y.pad_same(image[1]);
+          step.window.x.pad_same(image[2]);
+        }
+        Operand* x = s.variable(kFloat32, image);
+        Operand* weights = s.fixed(kFloat32, {s.pick<int64_t>({64, 83}), height, width, image[3]});
+        Operand* y = conv(s, step, x, weights, s.fixed(kFloat32, {weights->shape[0]}), kFloat32);
+        if (s.chance(0.3)) return unary(s, Opcode::kHardSwish, y);
+        return s.chance(0.5) ? y : binary(s, Opcode::kAdd, y, s.variable(kFloat32, y->shape), {}, {.min = 0});
+      },
+      {.tolerance = 1e-5, .kernels = "winograd_f32"});
+}
 
 // With scales of 1 and an output that can't saturate, every error in an integer sum would show.
 TEST(LinearBytes, SumsAreExact) {

@@ -22,10 +22,10 @@ struct Tile {
     for (int i = 0; i < kPixels * kVectors; ++i) visit(i / kVectors, i % kVectors);
   }
 
-  RP_INLINE void accumulate(const DepthwiseTask& t, ptrdiff_t column, size_t channel, size_t bytes) {
+  RP_INLINE void accumulate(const DepthwiseTask& t, size_t lines, ptrdiff_t column, size_t channel, size_t bytes) {
     const std::byte* bias = static_cast<const std::byte*>(t.bias) + 4 * channel;
     for_each_sum([&](int pixel, int v) RP_LAMBDA { sums[pixel][v] = load<Sum>(bias + v * kVectorBytes); });
-    for (const DepthwiseTask::Line* line = t.lines; line != t.lines + t.line_count; ++line) {
+    for (const DepthwiseTask::Line* line = t.lines; line != t.lines + lines; ++line) {
       if constexpr (kTaps != 0) {
         add_known_line(t, line->input + 4 * channel, line->weights + 4 * channel, column);
       } else {
@@ -88,7 +88,8 @@ struct Tile {
 template <int kVectors, int kTaps, int kStride, bool kChecked>
 RP_INLINE void float_tile(const DepthwiseTask& task, size_t first, size_t channel, size_t bytes) {
   Tile<F32, kVectors, kTaps, kStride, kChecked> tile;
-  tile.accumulate(afresh(task), task.first_column + static_cast<ptrdiff_t>(first * task.stride), channel, bytes);
+  tile.accumulate(afresh(task), task.line_count, task.first_column + static_cast<ptrdiff_t>(first * task.stride),
+                  channel, bytes);
   const DepthwiseTask& t = afresh(task);
   const F32 low = splat(t.min);
   const F32 high = splat(t.max);
@@ -131,7 +132,9 @@ template <int kVectors, int kTaps, int kStride>
 RP_INLINE void byte_tile(const DepthwiseTask& task, size_t first, size_t channel, size_t count) {
   constexpr int kPixelsAtOnce = 4 / kVectors;
   Tile<I32, kVectors, kTaps, kStride, false> tile;
-  tile.accumulate(afresh(task), static_cast<ptrdiff_t>(first * task.stride), channel, kVectorBytes);
+  const uint32_t* needed = task.lines_needed + channel / kLanes;
+  tile.accumulate(afresh(task), max(needed[0], needed[kVectors - 1]), static_cast<ptrdiff_t>(first * task.stride),
+                  channel, kVectorBytes);
   const DepthwiseTask& t = afresh(task);
   const F32 scales[] = {load<F32>(t.scales + channel), load<F32>(t.scales + channel + (kVectors - 1) * kLanes)};
   const F32 zero_point = splat(t.bytes.zero_point);

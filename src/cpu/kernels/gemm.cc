@@ -58,7 +58,7 @@ struct Tile {
     RP_UNROLL
     for (int r = 0; r < kRows; ++r) rows[r] = t.rows[row + r];
     const std::byte* panel = t.panel;
-    const size_t prefetch_step = t.prefetch_step;
+    [[maybe_unused]] const size_t prefetch_step = t.prefetch_step;
     const DepthRun* run = t.runs;
     do {
       size_t k = run->offset;
@@ -76,8 +76,12 @@ struct Tile {
             for (int v = 0; v < kVectors; ++v) sums[r][v] = add_products(sums[r][v], input, weights[v]);
           }
         }
-        __builtin_prefetch(prefetch, 0, 2);
-        prefetch += prefetch_step;
+        // A tile of one vector has no load to spare, and weights so few that they need no help.
+        if constexpr (kVectors > 1) {
+          __builtin_prefetch(prefetch, 0, 2);
+          if constexpr (kVectors * kVectorBytes > 128) __builtin_prefetch(prefetch + 64, 0, 2);
+          prefetch += prefetch_step;
+        }
         panel += kVectors * kVectorBytes;
         k += 4 * Ops::kPasses;
       } while (k != end);
@@ -147,8 +151,7 @@ struct Tile {
 
 // Full tiles, then smaller ones for the rows that are left.
 template <Arithmetic kArithmetic, int kRows, int kVectors>
-[[gnu::noinline]] void multiply_rows(const GemmTask& task, size_t row) {
-  const std::byte* prefetch = task.prefetch;
+[[gnu::noinline]] void multiply_rows(const GemmTask& task, size_t row, const std::byte* prefetch) {
   for (; row + kRows <= task.row_count; row += kRows) {
     Tile<kArithmetic, kRows, kVectors> tile;
     tile.start(afresh(task), row);
@@ -162,26 +165,29 @@ template <Arithmetic kArithmetic, int kRows, int kVectors>
     }
   }
   if constexpr (kRows > 1) {
-    if (row < task.row_count) multiply_rows<kArithmetic, (kRows > 4 ? 4 : kRows / 2), kVectors>(task, row);
+    if (row < task.row_count) multiply_rows<kArithmetic, (kRows > 4 ? 4 : kRows / 2), kVectors>(task, row, prefetch);
   }
 }
 
 template <Arithmetic kArithmetic, int kRows, int kVectors>
 constexpr GemmKernel tile() {
-  return {kRows, [](const GemmTask& task) { multiply_rows<kArithmetic, kRows, kVectors>(task, 0); }};
+  return {kRows, [](const GemmTask& task) { multiply_rows<kArithmetic, kRows, kVectors>(task, 0, task.prefetch); }};
 }
 
+// A widened element's high byte is zero, so it sums as two bytes.
 void sum_rows(const GemmTask& t, size_t depth, int32_t factor, int32_t* sums) {
-  for (size_t row = 0; row < t.row_count; ++row) {
-    I32 sum{};
+  for_each_vector(t.row_count, [&](size_t first, size_t rows) RP_LAMBDA {
+    I32 totals[kLanes] = {};
     for (const DepthRun* run = t.runs; run != t.runs + t.run_count; ++run) {
-      // A widened element's high byte is zero.
       for_each_vector<kVectorBytes>(depth * kBytePasses, [&](size_t i, size_t count) RP_LAMBDA {
-        sum = add_bytes(sum, load<U8>(t.rows[row] + run->offset + i, count));
+        RP_UNROLL
+        for (size_t r = 0; r < kLanes; ++r) {
+          if (r < rows) totals[r] = add_bytes(totals[r], load<U8>(t.rows[first + r] + run->offset + i, count));
+        }
       });
     }
-    sums[row] = sum_of(sum) * factor;
-  }
+    store(sums + first, sum_each(totals) * factor, 4 * rows);
+  });
 }
 
 void widen_inputs(const std::byte* from, size_t count, std::byte* to) {

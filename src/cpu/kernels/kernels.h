@@ -7,6 +7,7 @@
 namespace rp::cpu::RP_TIER {
 
 extern const GemmKernels kGemmKernels;
+extern const WinogradKernels kWinogradKernels;
 extern const DepthwiseKernels kDepthwiseKernels;
 extern const MapKernels kMapKernels;
 extern const ReduceKernels kReduceKernels;

@@ -6,6 +6,7 @@
 namespace rp::cpu::RP_TIER {
 
 inline constexpr float kInfinity = __builtin_inff();
+inline constexpr float kLog2E = 1.44269504F;
 // ln 2 in two parts; a multiple of the first by an exponent is exact.
 inline constexpr float kLn2High = 0.693359375F;
 inline constexpr float kLn2Low = -2.12194440e-4F;
@@ -28,7 +29,7 @@ struct ExpParts {
 // The polynomial is a minimax fit on [-ln 2 / 2, ln 2 / 2].
 RP_INLINE ExpParts exp_parts(F32 x) {
   constexpr float kRounder = 0x1.8p23F;
-  const F32 n = fma(x, splat(1.44269504F), splat(kRounder)) - kRounder;
+  const F32 n = fma(x, splat(kLog2E), splat(kRounder)) - kRounder;
   const F32 r = fma(n, splat(-kLn2Low), fma(n, splat(-kLn2High), x));
   return {fma(polynomial(r, 0.499992281F, 0.166671157F, 0.0418905504F, 0.00831247773F), r * r, r), n};
 }
@@ -36,6 +37,21 @@ RP_INLINE ExpParts exp_parts(F32 x) {
 RP_INLINE F32 exp(F32 x) {
   const ExpParts parts = exp_parts(clamp(x, splat(-104.0F), splat(89.0F)));
   return times_power_of_two(parts.fraction + 1.0F, parts.exponent);
+}
+
+// In half the operations of exp(), where an error of |t| units in the last place doesn't matter. The polynomial is a
+// minimax fit on [0, 1].
+RP_INLINE F32 quick_exp2(F32 t) {
+  const auto power = [](F32 f) RP_LAMBDA {
+    return polynomial(f, 1.0F, 0.693151295F, 0.240164444F, 0.0557999127F, 0.00901702978F, 0.00186713052F);
+  };
+#if defined(RP_TIER_avx512)
+  return times_power_of_two(power(fraction_of(t)), t);  // Which takes the floor of `t`.
+#else
+  t = clamp(t, splat(-127.0F), splat(128.0F));  // The exponents of zero and of infinity.
+  const F32 whole = floor(t);
+  return power(t - whole) * as<F32>(as<U32>(whole + (0x1p23F + 127)) << 23);
+#endif
 }
 
 RP_INLINE F32 expm1_of_negative(F32 x) {
@@ -48,8 +64,8 @@ RP_INLINE F32 with_sign_of(F32 magnitude, F32 x) {
   return as<F32>(as<U32>(abs(magnitude)) | (as<U32>(x) & 0x80000000U));
 }
 
-RP_INLINE F32 logistic(F32 x) { return 1.0F / (1.0F + exp(-x)); }
-RP_INLINE F32 swish(F32 x) { return x / (1.0F + exp(-x)); }
+RP_INLINE F32 logistic(F32 x) { return 1.0F / (1.0F + quick_exp2(x * -kLog2E)); }
+RP_INLINE F32 swish(F32 x) { return x / (1.0F + quick_exp2(x * -kLog2E)); }
 
 RP_INLINE F32 tanh(F32 x) {
   const F32 e = expm1_of_negative(abs(x) * -2.0F);
@@ -66,21 +82,22 @@ RP_INLINE F32 log(F32 x) {
   const F32 series = polynomial(s * s, 2.0F, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9);
   const F32 result = fma(e, splat(kLn2High), fma(s, series, e * kLn2Low));
   const F32 special = x == 0 ? splat(-kInfinity) : x > 0 ? x : splat(__builtin_nanf(""));
-  return (x > 0) & (x < kInfinity) ? result : special;
+  return ((x > 0) & (x < kInfinity)) ? result : special;
 }
 
-// erfc(|x|), within 2e-7: formula 7.1.26 of Abramowitz and Stegun.
-RP_INLINE F32 erfc_of_magnitude(F32 x) {
-  const F32 t = 1.0F / fma(abs(x), splat(0.3275911F), splat(1.0F));
-  return polynomial(t, 0.254829592F, -0.284496736F, 1.421413741F, -1.453152027F, 1.061405429F) * t * exp(-x * x);
-}
-
+// The tail of the normal distribution is within 1e-7, by formula 26.2.17 of Abramowitz and Stegun.
 RP_INLINE F32 gelu(F32 x) {
-  const F32 tail = erfc_of_magnitude(x * 0.70710678F) * 0.5F;
+  constexpr float kDensity = 0.39894228F;
+  const F32 t = 1.0F / fma(abs(x), splat(0.2316419F), splat(1.0F));
+  const F32 series = polynomial(t, 0.319381530F * kDensity, -0.356563782F * kDensity, 1.781477937F * kDensity,
+                                -1.821255978F * kDensity, 1.330274429F * kDensity);
+  const F32 tail = series * t * quick_exp2(x * x * (-0.5F * kLog2E));
   return x * (x < 0 ? tail : 1.0F - tail);
 }
 
 // 0.5 * (1 + tanh(y)) is the logistic of 2y.
-RP_INLINE F32 gelu_tanh(F32 x) { return x / (1.0F + exp(x * polynomial(x * x, -1.59576912F, -0.0713548163F))); }
+RP_INLINE F32 gelu_tanh(F32 x) {
+  return x / (1.0F + quick_exp2(x * polynomial(x * x, -1.59576912F * kLog2E, -0.0713548163F * kLog2E)));
+}
 
 }  // namespace rp::cpu::RP_TIER

@@ -144,13 +144,21 @@ RP_INLINE F32 first_lanes(F32 value, size_t count, float filler) {
   return count == kLanes ? value : index < static_cast<int32_t>(count) ? value : splat(filler);
 }
 
-float sum_row(const float* row, size_t length) {
-  F32 totals[4] = {};
-  for_each_vector<4 * kLanes>(length, [&](size_t i, size_t count) RP_LAMBDA {
-    for_each_part(count, [&](size_t part, size_t /*offset*/, size_t bytes)
-                             RP_LAMBDA { totals[part] += load<F32>(row + i + part * kLanes, bytes); });
-  });
-  return sum_of((totals[0] + totals[1]) + (totals[2] + totals[3]));
+// Few rows are padded with zeros, so that a row's sum doesn't depend on how many come with it.
+void sum_rows(const float* input, size_t rows, size_t length, float scale, float* sums) {
+  for (size_t first = 0; first < rows; first += kLanes) {
+    const size_t batch = min<size_t>(rows - first, kLanes);
+    F32 totals[kLanes] = {};
+    for (size_t r = 0; r < batch; ++r, input += length) {
+      F32 parts[4] = {};
+      for_each_vector<4 * kLanes>(length, [&](size_t i, size_t count) RP_LAMBDA {
+        for_each_part(count, [&](size_t part, size_t /*offset*/, size_t bytes)
+                                 RP_LAMBDA { parts[part] += load<F32>(input + i + part * kLanes, bytes); });
+      });
+      totals[r] = (parts[0] + parts[1]) + (parts[2] + parts[3]);
+    }
+    store(sums + first, sum_each(totals) * scale, 4 * batch);
+  }
 }
 
 void range_of_row(const float* row, size_t length, float& lowest, float& highest) {
@@ -167,26 +175,58 @@ void range_of_row(const float* row, size_t length, float& lowest, float& highest
   highest = max_of(max(highs[0], highs[1]));
 }
 
-void softmax(const float* row, size_t length, float beta, bool logarithm, float* output) {
+// Up to kLanes rows go through each pass together, and share the work across lanes. A row's last vector stays out of
+// memory until the end: loading next to a partial store stalls.
+void softmax_batch(const float* input, size_t rows, size_t length, float beta, bool logarithm, float* output) {
+  const size_t whole = (length - 1) / kLanes * kLanes;
+  const size_t rest = length - whole;
   const float sign = beta < 0 ? -1.0F : 1.0F;
-  F32 peaks = splat(-kInfinity);
-  for_each_vector(length, [&](size_t i, size_t count) RP_LAMBDA {
-    peaks = max(first_lanes(load<F32>(row + i, 4 * count) * sign, count, -kInfinity), peaks);
-  });
-  const float peak = max_of(peaks) * sign;
-  F32 totals{};
-  for_each_vector(length, [&](size_t i, size_t count) RP_LAMBDA {
-    const F32 shifted = (load<F32>(row + i, 4 * count) - peak) * beta;
-    const F32 weight = exp(shifted);
-    totals += first_lanes(weight, count, 0);
-    store(output + i, logarithm ? shifted : weight, 4 * count);
-  });
-  const float total = sum_of(totals);
-  const F32 factor = splat(logarithm ? 1.0F : 1.0F / total);
-  const F32 offset = logarithm ? -log(splat(total)) : F32{};
-  for_each_vector(length, [&](size_t i, size_t count) RP_LAMBDA {
-    store(output + i, fma(load<F32>(output + i, 4 * count), factor, offset), 4 * count);
-  });
+  F32 tails[kLanes];
+  F32 partials[kLanes] = {};
+  for (size_t r = 0; r < rows; ++r) {
+    const float* row = input + r * length;
+    tails[r] = load<F32>(row + whole, 4 * rest);
+    F32 peak = first_lanes(tails[r] * sign, rest, -kInfinity);
+    for (size_t i = 0; i < whole; i += kLanes) peak = max(load<F32>(row + i) * sign, peak);
+    partials[r] = peak;
+  }
+  const F32 peaks = fold_each(partials, [](F32 a, F32 b) { return max(a, b); }) * sign;
+
+  for (size_t r = 0; r < kLanes; ++r) partials[r] = splat(1.0F);
+  for (size_t r = 0; r < rows; ++r) {
+    const auto weigh = [&, peak = peaks[r]](F32& value) RP_LAMBDA {
+      const F32 weight = quick_exp2((value - peak) * (beta * kLog2E));
+      value = logarithm ? (value - peak) * beta : weight;
+      return weight;
+    };
+    F32 total = first_lanes(weigh(tails[r]), rest, 0);
+    for (size_t i = 0; i < whole; i += kLanes) {
+      F32 value = load<F32>(input + r * length + i);
+      total += weigh(value);
+      store(output + r * length + i, value);
+    }
+    partials[r] = total;
+  }
+  const F32 totals = sum_each(partials);
+
+  const F32 factors = logarithm ? splat(1.0F) : 1.0F / totals;
+  const F32 offsets = logarithm ? -log(totals) : F32{};
+  for (size_t r = 0; r < rows; ++r) {
+    float* row = output + r * length;
+    const F32 factor = splat(factors[r]);
+    const F32 offset = splat(offsets[r]);
+    for (size_t i = 0; i < whole; i += kLanes) store(row + i, fma(load<F32>(row + i), factor, offset));
+    tails[r] = fma(tails[r], factor, offset);
+  }
+  for (size_t r = 0; r < rows; ++r) store(output + r * length + whole, tails[r], 4 * rest);
+}
+
+void softmax(const float* input, size_t rows, size_t length, float beta, bool logarithm, float* output) {
+  constexpr size_t kCachedFloats = 4096;
+  const size_t batch = clamp<size_t>(kCachedFloats / length, 1, kLanes);
+  for (size_t first = 0; first < rows; first += batch) {
+    softmax_batch(input + first * length, min(batch, rows - first), length, beta, logarithm, output + first * length);
+  }
 }
 
 }  // namespace
@@ -201,7 +241,7 @@ constinit const ReduceKernels kReduceKernels{
     .sum_bytes_to_floats = &sum_bytes<true>,
     .resize_floats = &resize_floats,
     .resize_bytes = &resize_bytes,
-    .sum = &sum_row,
+    .sum_rows = &sum_rows,
     .range = &range_of_row,
     .softmax = &softmax,
 };

@@ -42,6 +42,7 @@ RP_INLINE F32 sqrt(F32 a) { return _mm512_sqrt_ps(a); }
 RP_INLINE F32 round(F32 a) { return _mm512_roundscale_ps(a, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC); }
 RP_INLINE F32 floor(F32 a) { return _mm512_roundscale_ps(a, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC); }
 RP_INLINE F32 times_power_of_two(F32 a, F32 exponent) { return _mm512_scalef_ps(a, exponent); }
+RP_INLINE F32 fraction_of(F32 a) { return _mm512_reduce_ps(a, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC); }
 RP_INLINE I32 to_int(F32 a) { return as<I32>(_mm512_cvtps_epi32(a)); }
 RP_INLINE float sum_of(F32 a) { return _mm512_reduce_add_ps(a); }
 RP_INLINE int32_t sum_of(I32 a) { return _mm512_reduce_add_epi32(raw(a)); }

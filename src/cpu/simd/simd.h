@@ -126,6 +126,27 @@ RP_INLINE auto part_of(U8 bytes, size_t index) {
   if constexpr (kParts == 4) return load<NarrowU8>(part);
 }
 
+// Lane i of the result folds all lanes of `vectors[i]`, in three operations a vector. It overwrites them.
+template <class V, class Combine>
+RP_INLINE V fold_each(V (&vectors)[kLanes], Combine combine) {
+  RP_UNROLL
+  for (int half = kLanes / 2; half > 0; half /= 2) {
+    RP_UNROLL
+    for (int i = 0; i < half; ++i) {
+      F32 low;
+      F32 high;
+      zip(as<F32>(vectors[i]), as<F32>(vectors[i + half]), low, high);
+      vectors[i] = combine(as<V>(low), as<V>(high));
+    }
+  }
+  return vectors[0];
+}
+
+template <class V>
+RP_INLINE V sum_each(V (&vectors)[kLanes]) {
+  return fold_each(vectors, [](V a, V b) { return a + b; });
+}
+
 // Calls `visit(index, count)` for each run of `kStep` in [0, length). Inlining makes `count` a constant but for the
 // last.
 template <int kStep = kLanes, class Visitor>

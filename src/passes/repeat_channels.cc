@@ -1,0 +1,34 @@
+#include "passes/repeat_channels.h"
+
+#include <algorithm>
+
+#include "primitives/copy.h"
+
+namespace rp {
+
+bool has_one_zero_point(const TensorType& weights) {
+  const auto is_first = [&](int32_t zero_point) { return zero_point == weights.zero_point_at(0); };
+  return !weights.channels ||
+         std::all_of(weights.channels->zero_points.begin(), weights.channels->zero_points.end(), is_first);
+}
+
+TensorType repeat_channel_scales(const TensorType& weights, int64_t times) {
+  if (!weights.channels) return weights;
+  auto repeated = std::make_shared<ChannelQuantization>();
+  repeated->axis = weights.channels->axis;
+  for (int64_t i = 0; i < times; ++i) {
+    repeated->scales.insert(repeated->scales.end(), weights.channels->scales.begin(), weights.channels->scales.end());
+    repeated->zero_points.insert(repeated->zero_points.end(), weights.channels->zero_points.begin(),
+                                 weights.channels->zero_points.end());
+  }
+  TensorType type = weights;
+  type.channels = std::move(repeated);
+  return type;
+}
+
+Operand* repeat_elements(Builder& b, Operand* x, int64_t times) {
+  if (x == nullptr) return x;
+  return b.reshape(broadcast_to(b, b.reshape(x, {x->elements()}), {times, x->elements()}), {times * x->elements()});
+}
+
+}  // namespace rp
