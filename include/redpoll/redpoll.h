@@ -36,6 +36,7 @@ typedef struct redpoll_options redpoll_options;
 typedef struct redpoll_model redpoll_model;
 typedef struct redpoll_runner redpoll_runner;
 typedef struct redpoll_tensor redpoll_tensor;
+typedef struct redpoll_call redpoll_call;
 
 /* Later releases may add values to either enum. */
 typedef enum redpoll_status {
@@ -121,6 +122,8 @@ REDPOLL_API const char* redpoll_type_name(redpoll_type type);
  *   backend            "cpu" (default): tuned kernels. "reference": plain kernels, to compare against.
  *   threads            A count, or "0" for as many as this process may run at once. Default "1".
  *   preserve_tensors   "true" keeps every intermediate tensor readable, at a cost in speed and memory.
+ *   input_names        For loading a frozen GraphDef: tensors, with commas between them. Default: its placeholders.
+ *   output_names       Likewise. Default: the nodes that nothing reads.
  *
  * Wherever options are taken, NULL means the defaults, and they may be freed after the call. */
 
@@ -238,6 +241,37 @@ REDPOLL_API redpoll_status redpoll_tensor_write(redpoll_tensor* tensor, redpoll_
 /* Copies out. The type and the size in bytes must be the tensor's. Text stays the tensor's, until it next changes. */
 REDPOLL_API redpoll_status redpoll_tensor_read(const redpoll_tensor* tensor, redpoll_type type, void* data,
                                                size_t size);
+
+/* ---- Custom operators ---- */
+
+/* `call`, and all that comes from it, is valid until the function returns. Several runners may call at once. */
+typedef redpoll_status (*redpoll_operator_function)(void* context, redpoll_call* call);
+
+/* Makes models that are loaded with these options run each custom operator called `name` in two steps: `shape` sets
+ * every output, and `run` fills them. Both see the inputs' data. `context` must outlive the models and their runners.
+ */
+REDPOLL_API redpoll_status redpoll_options_add_operator(redpoll_options* options, const char* name,
+                                                        redpoll_operator_function shape, redpoll_operator_function run,
+                                                        void* context);
+
+REDPOLL_API size_t redpoll_call_input_count(const redpoll_call* call);
+REDPOLL_API size_t redpoll_call_output_count(const redpoll_call* call);
+
+/* NULL for an omitted input. Its data must not be changed. */
+REDPOLL_API const redpoll_tensor* redpoll_call_input(const redpoll_call* call, size_t position);
+
+/* Once it is set, write all of it through redpoll_tensor_data(). The bytes of strings are copied when `run` returns. */
+REDPOLL_API const redpoll_tensor* redpoll_call_output(const redpoll_call* call, size_t position);
+
+/* The node's custom options, as the file has them. They have no alignment. */
+REDPOLL_API const void* redpoll_call_options(const redpoll_call* call, size_t* size);
+
+/* For the shape rule. `type` must be what the model declares, so that no model makes `run` write past the end. */
+REDPOLL_API redpoll_status redpoll_call_set_output(redpoll_call* call, size_t position, redpoll_type type,
+                                                   const int64_t* dims, size_t rank);
+
+/* `return redpoll_call_fail(call, "...");` fails the run with REDPOLL_INVALID_DATA, naming the node and this cause. */
+REDPOLL_API redpoll_status redpoll_call_fail(redpoll_call* call, const char* message);
 
 #ifdef __cplusplus
 }

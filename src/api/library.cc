@@ -19,6 +19,8 @@ redpoll_status report(const Status& status) {
   return static_cast<redpoll_status>(status.code());
 }
 
+void clear_last_error() { last_error().clear(); }
+
 redpoll_status report_null(const char* function) {
   return report(invalid_argument("{} was given a null pointer; check that the call which made it succeeded", function));
 }

@@ -2,26 +2,34 @@
 
 #include <cstring>
 
+#include "api/options.h"
 #include "api/report.h"
 #include "graph/validate.h"
+#include "import/foreign_files.h"
 #include "import/import.h"
 #include "passes/graph_passes.h"
 
 namespace rp {
 namespace {
 
-Status load(Model& model, Bytes bytes) {
+Status load(Model& model, Bytes bytes, const redpoll_options* options) {
   if (reinterpret_cast<uintptr_t>(bytes.data()) % alignof(uint32_t) != 0) {
     RP_TRY(model.aligned_copy.reserve(bytes.size()));
     std::memcpy(model.aligned_copy.data(), bytes.data(), bytes.size());
     bytes = {model.aligned_copy.data(), bytes.size()};
   }
   model.bytes = bytes;
-  RP_TRY(import_model(bytes, model.module));
+  RP_TRY(import_model(bytes, options != nullptr ? options->import : ImportOptions(), model.module));
   if (!model.module.missing.empty()) return {};
   RP_TRY(validate(model.module));
   optimize(model.module);
   return {};
+}
+
+Status open(Model& model, const char* path) {
+  Status status = model.file.open(path);
+  if (!status.ok() && is_directory(path)) RP_TRY(refuse_foreign_folder(path).within(format("{}", Quoted{path})));
+  return status;
 }
 
 redpoll_status publish(const Status& status, std::shared_ptr<Model> loaded, redpoll_model** model) {
@@ -37,19 +45,19 @@ const Graph* find_graph(const redpoll_model* model, size_t index) {
 }  // namespace
 }  // namespace rp
 
-redpoll_status redpoll_model_load_file(const char* path, const redpoll_options* /*options*/, redpoll_model** model) {
+redpoll_status redpoll_model_load_file(const char* path, const redpoll_options* options, redpoll_model** model) {
   if (path == nullptr || model == nullptr) return rp::report_null(__func__);
   auto loaded = std::make_shared<rp::Model>();
-  rp::Status status = loaded->file.open(path);
-  if (status.ok()) status = rp::load(*loaded, loaded->file.bytes()).within(rp::format("{}", rp::Quoted{path}));
+  rp::Status status = rp::open(*loaded, path);
+  if (status.ok()) status = rp::load(*loaded, loaded->file.bytes(), options).within(rp::format("{}", rp::Quoted{path}));
   return rp::publish(status, std::move(loaded), model);
 }
 
-redpoll_status redpoll_model_load_memory(const void* data, size_t size, const redpoll_options* /*options*/,
+redpoll_status redpoll_model_load_memory(const void* data, size_t size, const redpoll_options* options,
                                          redpoll_model** model) {
   if ((data == nullptr && size != 0) || model == nullptr) return rp::report_null(__func__);
   auto loaded = std::make_shared<rp::Model>();
-  const rp::Status status = rp::load(*loaded, {static_cast<const std::byte*>(data), size});
+  const rp::Status status = rp::load(*loaded, {static_cast<const std::byte*>(data), size}, options);
   return rp::publish(status, std::move(loaded), model);
 }
 

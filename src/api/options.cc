@@ -31,6 +31,17 @@ bool parse_flag(std::string_view text, redpoll_options& options) {
   return true;
 }
 
+template <std::vector<std::string> ImportOptions::*kField>
+bool parse_names(std::string_view text, redpoll_options& options) {
+  std::vector<std::string> names;
+  for (size_t start = 0, end = 0; end < text.size(); start = end + 1) {
+    end = std::min(text.find(',', start), text.size());
+    if (names.emplace_back(text.substr(start, end - start)).empty()) return false;
+  }
+  options.import.*kField = std::move(names);
+  return true;
+}
+
 // Every binding sets options through this one table.
 struct Option {
   const char* name;
@@ -41,6 +52,8 @@ constexpr Option kOptions[] = {
     {"backend", R"("cpu" or "reference")", &parse_backend},
     {"threads", "a count up to 1024, or 0 for all processors", &parse_threads},
     {"preserve_tensors", R"("true" or "false")", &parse_flag<&redpoll_options::preserve_tensors>},
+    {"input_names", "names with commas between them", &parse_names<&ImportOptions::input_names>},
+    {"output_names", "names with commas between them", &parse_names<&ImportOptions::output_names>},
 };
 
 Status set_option(redpoll_options& options, std::string_view name, std::string_view value) {

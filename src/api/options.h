@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "import/import.h"
 #include "redpoll/redpoll.h"
 
 struct redpoll_options {
@@ -9,4 +10,5 @@ struct redpoll_options {
   Backend backend = Backend::kCpu;
   int threads = 1;  // 0 for all.
   bool preserve_tensors = false;
+  rp::ImportOptions import;
 };

@@ -8,6 +8,8 @@ namespace rp {
 // Turns a Status into the C API's, keeping its message for redpoll_last_error().
 redpoll_status report(const Status& status);
 
+void clear_last_error();
+
 // For a required pointer argument of `function` that is null.
 redpoll_status report_null(const char* function);
 

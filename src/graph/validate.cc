@@ -119,10 +119,11 @@ Status check_operators(const Module& module) {
     list += format("{}{}{}", list.empty() ? "" : ", ", origin, Quoted{op.name});
     if (!op.detail.empty()) list += format(" ({})", op.detail);
   }
-  return error(builtin ? Code::kUnsupported : Code::kUnresolvedOps,
-               "the model needs operators that this library can't run: {}; {}", list,
-               custom ? "export the model without its custom operators"
-                      : "export the model without them, or use a newer Redpoll");
+  return error(
+      builtin ? Code::kUnsupported : Code::kUnresolvedOps,
+      "the model needs operators that this library can't run: {}; {}", list,
+      custom ? "register each custom operator with redpoll_options_add_operator(), or export the model without them"
+             : "export the model without them, or use a newer Redpoll");
 }
 
 }  // namespace rp

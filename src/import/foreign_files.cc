@@ -18,6 +18,13 @@ constexpr char kWebPage[] =
 constexpr char kImage[] = "it is an image, not a model; give the model first and its input after it";
 constexpr char kCompressed[] = "it is a compressed archive, not a model; unpack it and load the .tflite file inside";
 
+constexpr char kSavedModel[] =
+    "it is a SavedModel; convert its folder with tf.lite.TFLiteConverter.from_saved_model, or freeze a signature with "
+    "convert_variables_to_constants_v2 and save that graph with tf.io.write_graph(..., as_text=False)";
+constexpr char kTextGraph[] =
+    "it is a GraphDef in text form (.pbtxt); read it with google.protobuf.text_format.Parse and save it with "
+    "tf.io.write_graph(..., as_text=False)";
+
 constexpr Mark kMarks[] = {
     {0, "version https://git-lfs",
      "it is a Git LFS pointer, not the model itself; run `git lfs pull` to fetch the model"},
@@ -36,6 +43,8 @@ constexpr Mark kMarks[] = {
     {0, "\x89PNG", kImage},
     {0, "\xff\xd8\xff", kImage},
     {0, "\x93NUMPY", "it is a NumPy array, not a model; give the model first and its input after it"},
+    {0, "\x08\x01\x12", kSavedModel},
+    {0, "saved_model_schema_version", kSavedModel},
     {0, "GGUF", "it is a GGUF model, which is for llama.cpp; export the original model as .tflite"},
     {8, "{\"", "it is a safetensors file, which holds weights without a graph; export the model as .tflite"},
     {0, "\x80\x02", "it is a Python pickle, such as a PyTorch checkpoint; convert the model with ai-edge-torch"},
@@ -70,6 +79,7 @@ const char* describe_markup(std::string_view start) {
   if (std::any_of(start.begin(), start.end(), [](char c) { return c >= 0 && c < '\t'; })) return nullptr;
   if (start.starts_with("<?xml"))
     return "it is XML, not a model; the download probably failed, so read it and try again";
+  if (start.starts_with("node {") || contains(start, "\nnode {")) return kTextGraph;
   if (start.starts_with('<')) return kWebPage;
   if (start.starts_with('{')) {
     return "it is JSON, not a model; if it describes a Keras or TensorFlow.js model, convert that to .tflite";
@@ -94,6 +104,11 @@ const char* describe(std::string_view file) {
 Status refuse_foreign_file(Bytes bytes) {
   const char* message = describe({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   return message != nullptr ? invalid_model("{}", message) : Status();
+}
+
+Status refuse_foreign_folder(const char* path) {
+  const auto holds = [&](const char* name) { return file_exists(format("{}/{}", path, name).c_str()); };
+  return holds("saved_model.pb") || holds("saved_model.pbtxt") ? invalid_model("{}", kSavedModel) : Status();
 }
 
 }  // namespace rp

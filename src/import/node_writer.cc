@@ -5,6 +5,10 @@
 
 namespace rp {
 
+void NodeWriter::declare_output(size_t index, DataType type) {
+  if (index < outputs.size() && !graph.value(outputs[index]).constant()) graph.value(outputs[index]).type = type;
+}
+
 void NodeWriter::add_node(std::shared_ptr<const Op> op, std::vector<ValueId> operands, std::vector<ValueId> results) {
   const int source = static_cast<int>(graph.sources.size()) - 1;
   graph.nodes.push_back({std::move(op), std::move(operands), std::move(results), source});

@@ -27,6 +27,9 @@ class NodeWriter {
   // Null in the same cases. Valid until a value is added.
   const Value* input_value(size_t index) const { return in(index) != kNoValue ? &graph.value(in(index)) : nullptr; }
 
+  // Gives an output this type, whatever the file says.
+  void declare_output(size_t index, DataType type);
+
   // Adds the node that takes `inputs` to `outputs`.
   template <class O>
   Status finish(O op) {

@@ -36,6 +36,12 @@ Status Concatenate::lower(Lowering& b) const {
   return b.finish(concatenate(b, parts, resolved));
 }
 
+Status ConcatenateAlong::lower(Lowering& b) const {
+  int axis = 0;
+  RP_TRY(b.read_axis(0, b.in(1)->rank(), axis));
+  return b.finish(concatenate(b, std::span(b.inputs()).subspan(1), axis));
+}
+
 Status Pack::lower(Lowering& b) const {
   Shape shape = b.in(0)->shape;
   int resolved = 0;

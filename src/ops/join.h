@@ -11,6 +11,12 @@ struct Concatenate : TensorOpOf<Concatenate> {
   Status lower(Lowering& b) const override;
 };
 
+// Inputs: the axis, then the parts.
+struct ConcatenateAlong : TensorOpOf<ConcatenateAlong> {
+  static constexpr OpTraits kTraits{.min_inputs = 2, .max_inputs = OpTraits::kMany, .reads_values = 0b1};
+  Status lower(Lowering& b) const override;
+};
+
 // Joins equal shapes along a new axis.
 struct Pack : TensorOpOf<Pack> {
   static constexpr OpTraits kTraits{.max_inputs = OpTraits::kMany};

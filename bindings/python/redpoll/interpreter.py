@@ -43,6 +43,8 @@ class Interpreter:
         experimental_op_resolver_type: BUILTIN_REF is another way to say `backend="reference"`.
         experimental_preserve_all_tensors: Keeps intermediate tensors for `get_tensor`, at a cost in speed and memory.
         backend: "cpu" (tuned kernels, the default) or "reference" (plain kernels, to compare against).
+        input_names: For a frozen GraphDef, the tensors to feed, such as "images" or "images:0"; else its placeholders.
+        output_names: Likewise, the tensors to compute; else the nodes that nothing reads.
 
     The other arguments tune LiteRT's delegates. Redpoll has none, so they change nothing.
     """
@@ -62,6 +64,8 @@ class Interpreter:
         experimental_force_delegate_node_profiling: bool = False,
         *,
         backend: str | None = None,
+        input_names: Sequence[str] | None = None,
+        output_names: Sequence[str] | None = None,
     ) -> None:
         if experimental_delegates:
             raise ValueError("Redpoll can't use another runtime's delegates; leave them out, and see `backend`")
@@ -70,6 +74,8 @@ class Interpreter:
                 "backend": _backend(experimental_op_resolver_type, backend),
                 "threads": str(_threads(num_threads)),
                 "preserve_tensors": "true" if experimental_preserve_all_tensors else "false",
+                "input_names": _names(input_names),
+                "output_names": _names(output_names),
             }
         )
         self._model = Model(_source(model_path, model_content), options)
@@ -337,6 +343,10 @@ def _source(path: str | os.PathLike[str] | None, content: bytes | bytearray | me
     if not isinstance(content, (bytes, bytearray, memoryview)):
         raise ValueError(f"`model_content` must be bytes, not {type(content).__name__}; a path goes in `model_path`")
     return bytes(content)  # Copies only a buffer that could change under the model.
+
+
+def _names(names: Sequence[str] | None) -> str:
+    return names if isinstance(names, str) else ",".join(() if names is None else names)
 
 
 def _threads(count: int | None) -> int:

@@ -1,4 +1,4 @@
-// The readers of control flow, state, random numbers and text.
+// The readers of control flow, state, random numbers, text, audio and TensorFlow's operators.
 #pragma once
 
 #include "import/tflite/operator_reader.h"
@@ -18,5 +18,8 @@ Status read_random(OperatorReader& r, ops::Random::Distribution distribution);
 Status read_multinomial(OperatorReader& r);
 Status read_skip_gram(OperatorReader& r);
 Status read_lsh_projection(OperatorReader& r);
+Status read_spectrogram(OperatorReader& r);
+Status read_mfcc(OperatorReader& r);
+Status read_flex(OperatorReader& r);
 
 }  // namespace rp::tflite

@@ -50,14 +50,14 @@ void read_metadata(const ModelFile& file, Module& module) {
   }
 }
 
-Status read_module(const ModelFile& file, Module& module) {
+Status read_module(const ModelFile& file, const ImportOptions& options, Module& module) {
   if (const auto version = file.root().get<uint32_t>(ModelField::kVersion); version != kSchemaVersion) {
     return invalid_model("it has version {} of the .tflite format, not {}; convert the model again", version,
                          kSchemaVersion);
   }
   if (file.subgraphs().empty()) return invalid_model("it has no graph; export the model again");
   module.graphs.resize(file.subgraphs().size());
-  for (size_t index = 0; index < module.graphs.size(); ++index) RP_TRY(read_subgraph(file, index, module));
+  for (size_t index = 0; index < module.graphs.size(); ++index) RP_TRY(read_subgraph(file, options, index, module));
   for (const Table& table : file.root().tables(ModelField::kSignatures)) {
     Signature& signature = module.signatures.emplace_back();
     if (Status status = read_signature(file, table, signature); !status.ok()) {
@@ -72,9 +72,9 @@ Status read_module(const ModelFile& file, Module& module) {
 
 bool is_model(Bytes bytes) { return bytes.size() >= 8 && std::memcmp(&bytes[4], "TFL3", 4) == 0; }
 
-Status import_model(Bytes bytes, Module& module) {
+Status import_model(Bytes bytes, const ImportOptions& options, Module& module) {
   const ModelFile file(bytes);
-  Status status = read_module(file, module);
+  Status status = read_module(file, options, module);
   // Whatever else went wrong followed from the damage.
   if (!file.damaged()) return status;
   return invalid_model("this .tflite model of {} bytes is truncated or damaged; download or export it again",

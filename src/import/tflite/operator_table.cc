@@ -233,9 +233,12 @@ constexpr OperatorEntry kOperators[] = {
     {207, "STABLEHLO_SHIFT_LEFT", with<read_binary, Opcode::kShiftLeft>},
     {208, "STABLEHLO_CBRT"},
     {209, "STABLEHLO_CASE", read_case},
+    {kCustomCode, "AudioSpectrogram", read_spectrogram},
     {kCustomCode, "Convolution2DTransposeBias", read_convolution_2d_transpose_bias},
+    {kCustomCode, "Flex", read_flex},
     {kCustomCode, "MaxPoolingWithArgmax2D", read_max_pooling_with_argmax},
     {kCustomCode, "MaxUnpooling2D", read_max_unpooling},
+    {kCustomCode, "Mfcc", read_mfcc},
     {kCustomCode, "TFLite_Detection_PostProcess", read_detection_postprocess},
 };
 
@@ -244,6 +247,7 @@ constexpr OperatorEntry kOperators[] = {
 std::span<const OperatorEntry> operator_table() { return kOperators; }
 
 const OperatorEntry* find_operator(int32_t code, std::string_view name) {
+  if (name.starts_with("Flex")) name = "Flex";  // One reader serves all of TensorFlow's operators.
   for (const OperatorEntry& entry : kOperators) {
     if (entry.code == code && (code != kCustomCode || entry.name == name)) return &entry;
   }

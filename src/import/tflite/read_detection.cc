@@ -22,9 +22,7 @@ Status read_detection_postprocess(OperatorReader& r) {
       .scales = {real("y_scale"), real("x_scale"), real("h_scale"), real("w_scale")},
   };
   // Whatever a converter declared for them, the outputs are floats.
-  for (const ValueId output : r.outputs) {
-    if (!r.graph.value(output).constant()) r.graph.value(output).type = DataType::kFloat32;
-  }
+  for (size_t i = 0; i < r.outputs.size(); ++i) r.declare_output(i, DataType::kFloat32);
   return r.finish(op);
 }
 

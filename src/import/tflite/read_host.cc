@@ -1,4 +1,7 @@
+#include "import/tensorflow/node_reader.h"
+#include "import/tflite/flexbuffer.h"
 #include "import/tflite/host_readers.h"
+#include "ops/audio.h"
 #include "ops/control_flow.h"
 #include "ops/hash_table.h"
 #include "ops/resource_variable.h"
@@ -15,9 +18,7 @@ ops::Seeds read_seeds(const OperatorReader& r) {
 
 // Old files declare handles as int32.
 Status finish_handle(OperatorReader& r, std::string name) {
-  for (const ValueId output : r.outputs) {
-    if (!r.graph.value(output).constant()) r.graph.value(output).type = DataType::kResource;
-  }
+  r.declare_output(0, DataType::kResource);
   return r.finish(ops::ResourceHandle(std::move(name)));
 }
 
@@ -102,6 +103,41 @@ Status read_lsh_projection(OperatorReader& r) {
   ops::LshProjection op;
   op.sparse = type == kSparse;
   return r.finish(std::move(op));
+}
+
+Status read_spectrogram(OperatorReader& r) {
+  Bytes bytes;
+  RP_TRY(r.custom_options(bytes));
+  const FlexValue map = FlexValue::root(bytes);
+  ops::Spectrogram op;
+  op.window = map.find("window_size").integer();
+  op.stride = map.find("stride").integer();
+  op.squared = map.find("magnitude_squared").integer() != 0;
+  return r.finish(op);
+}
+
+Status read_mfcc(OperatorReader& r) {
+  Bytes bytes;
+  RP_TRY(r.custom_options(bytes));
+  const FlexValue map = FlexValue::root(bytes);
+  ops::Mfcc op;
+  // TensorFlow Lite reads the two limits as integers.
+  op.lowest_hertz = map.find("lower_frequency_limit").integer();
+  op.highest_hertz = map.find("upper_frequency_limit").integer();
+  op.bands = map.find("filterbank_channel_count").integer();
+  op.coefficients = map.find("dct_coefficient_count").integer();
+  return r.finish(op);
+}
+
+Status read_flex(OperatorReader& r) {
+  enum { kName, kNode };
+  Bytes bytes;
+  RP_TRY(r.custom_options(bytes));
+  tensorflow::NodeDef node(FlexValue::root(bytes)[kNode].text());
+  // The operator's code is what counts: a node need not repeat its kind.
+  node.op = std::string_view(r.code.name).substr(std::string_view("Flex").size());
+  if (!node.well_formed()) return invalid_model("its TensorFlow attributes are damaged; export the model again");
+  return tensorflow::NodeReader(r, node).read();
 }
 
 }  // namespace rp::tflite

@@ -12,8 +12,9 @@ namespace {
 
 class SubgraphReader {
  public:
-  SubgraphReader(const ModelFile& file, size_t index, Module& module)
+  SubgraphReader(const ModelFile& file, const ImportOptions& options, size_t index, Module& module)
       : file_(file),
+        options_(options),
         index_(index),
         module_(module),
         graph_(module.graphs[index]),
@@ -104,6 +105,17 @@ class SubgraphReader {
                        : std::move(status).within(graph_.describe_source(static_cast<int>(graph_.sources.size()) - 1));
   }
 
+  Status translate(OperatorReader& reader) const {
+    for (const auto& custom : options_.custom_readers) {
+      if (reader.code.code != kCustomCode || reader.code.name != custom->name) continue;
+      Bytes bytes;
+      RP_TRY(reader.custom_options(bytes));
+      return custom->read(reader, bytes);
+    }
+    const OperatorEntry* entry = reader.code.entry;
+    return entry != nullptr && entry->read != nullptr ? entry->read(reader) : reader.report_missing();
+  }
+
   Status read_nodes(const Table& op, OperatorReader& reader) {
     RP_TRY(read_indices(op, OperatorField::kInputs, true, reader.inputs));
     RP_TRY(read_indices(op, OperatorField::kOutputs, false, reader.outputs));
@@ -111,8 +123,7 @@ class SubgraphReader {
     graph_.sources.back().outputs = reader.outputs;
     RP_TRY(resolve(reader.inputs));
     for (const ValueId output : reader.outputs) define(output);
-    const OperatorEntry* entry = reader.code.entry;
-    RP_TRY(entry != nullptr && entry->read != nullptr ? entry->read(reader) : reader.report_missing());
+    RP_TRY(translate(reader));
     for (const auto& [input, value] : reader.replacements()) {
       const ValueId id = graph_.sources.back().inputs[input];
       if (is_variable(id)) current_[static_cast<size_t>(id)] = value;
@@ -135,6 +146,7 @@ class SubgraphReader {
   }
 
   const ModelFile& file_;
+  const ImportOptions& options_;
   size_t index_;
   Module& module_;
   Graph& graph_;
@@ -146,8 +158,8 @@ class SubgraphReader {
 
 }  // namespace
 
-Status read_subgraph(const ModelFile& file, size_t index, Module& module) {
-  Status status = SubgraphReader(file, index, module).read();
+Status read_subgraph(const ModelFile& file, const ImportOptions& options, size_t index, Module& module) {
+  Status status = SubgraphReader(file, options, index, module).read();
   return status.ok() || index == 0 ? std::move(status) : std::move(status).within(format("graph {}", index));
 }
 

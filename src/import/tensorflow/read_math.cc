@@ -1,0 +1,176 @@
+#include "base/elements.h"
+#include "import/tensorflow/readers.h"
+#include "ops/conversion.h"
+#include "ops/einsum.h"
+#include "ops/elementwise.h"
+#include "ops/functions.h"
+#include "ops/matmul.h"
+#include "ops/reduction.h"
+#include "ops/shape.h"
+
+namespace rp::tensorflow {
+namespace {
+
+using Kind = ops::ComplexFunction::Kind;
+
+bool takes_complex(const NodeReader& r) { return is_complex(r.node.type("T")); }
+
+ops::Reduction reduction(Reduce::Mode mode) {
+  ops::Reduction op;
+  op.mode = mode;
+  return op;
+}
+
+ops::ComplexFunction complex_function(Kind kind) {
+  ops::ComplexFunction op;
+  op.kind = kind;
+  return op;
+}
+
+ops::Seeds read_seeds(const NodeReader& r) { return {r.node.integer("seed"), r.node.integer("seed2")}; }
+
+}  // namespace
+
+Status read_unary(NodeReader& r, Opcode opcode) {
+  ops::Unary op;
+  op.opcode = opcode;
+  return r.finish(op);
+}
+
+Status read_real_or_complex(NodeReader& r, Opcode opcode, Kind kind) {
+  return takes_complex(r) ? r.finish(complex_function(kind)) : read_unary(r, opcode);
+}
+
+Status read_binary(NodeReader& r, Opcode opcode) {
+  ops::Binary op;
+  op.opcode = opcode;
+  return r.finish(op);
+}
+
+Status read_swapped(NodeReader& r, Opcode opcode) {
+  if (r.inputs.size() == 2) std::swap(r.inputs[0], r.inputs[1]);
+  return read_binary(r, opcode);
+}
+
+Status read_division(NodeReader& r) {
+  if (!takes_complex(r)) return read_binary(r, Opcode::kDiv);
+  r.inputs = {r.in(0), r.apply(complex_function(Kind::kReciprocal), {r.in(1)})};
+  return read_binary(r, Opcode::kMul);
+}
+
+Status read_formula(NodeReader& r, ops::Formula::Function function) { return r.finish(ops::Formula(function)); }
+
+Status read_test(NodeReader& r, ops::Formula::Function function) {
+  return r.finish(ops::Formula(function, DataType::kBool));
+}
+
+Status read_select(NodeReader& r) {
+  ops::Select op;
+  op.vector_picks_rows = true;
+  return r.finish(op);
+}
+
+Status read_cast(NodeReader& r) {
+  ops::Cast op;
+  op.type = r.node.type("DstT");
+  return op.type == DataType::kUnknown ? r.report_missing("to this type") : r.finish(op);
+}
+
+Status read_bitcast(NodeReader& r) {
+  ops::Bitcast op;
+  op.type = r.node.type("type");
+  return op.type == DataType::kUnknown ? r.report_missing("to this type") : r.finish(op);
+}
+
+Status read_fake_quantization(NodeReader& r) {
+  float range[] = {r.node.real("min", -6), r.node.real("max", 6)};
+  for (size_t i = 0; i < 2 && r.inputs.size() > 1; ++i) {
+    const Value* edge = r.input_value(1 + i);
+    if (edge == nullptr || !edge->constant() || edge->elements() != 1 || !is_real(edge->type.data)) {
+      return r.report_missing("with a range that is not constant");
+    }
+    range[i] = static_cast<float>(real_at(*edge, 0));
+  }
+  ops::FakeQuantize op;
+  op.min = range[0];
+  op.max = range[1];
+  op.bits = static_cast<int>(r.node.integer("num_bits", 8));
+  op.narrow_range = r.node.flag("narrow_range");
+  return r.finish(op, {r.in(0)});
+}
+
+Status read_reduction(NodeReader& r, Reduce::Mode mode) {
+  ops::Reduction op = reduction(mode);
+  op.keep_dims = r.node.flag("keep_dims");
+  return r.finish(op);
+}
+
+Status read_arg_reduction(NodeReader& r, Reduce::Mode mode) {
+  r.declare_output(0, r.node.type("output_type", DataType::kInt64));
+  return r.finish(reduction(mode));
+}
+
+Status read_l2_loss(NodeReader& r) {
+  const ValueId flat = r.apply(ops::Reshape(), {r.in(0), r.integers({-1})});
+  return r.finish(reduction(Reduce::Mode::kSum), {r.apply(ops::Formula(ops::functions::half_square), {flat}), r.integer(0)});
+}
+
+Status read_cumsum(NodeReader& r) {
+  ops::CumulativeSum op;
+  op.exclusive = r.node.flag("exclusive");
+  op.reverse = r.node.flag("reverse");
+  return r.finish(op);
+}
+
+Status read_matmul(NodeReader& r) {
+  ops::BatchMatMul op;
+  op.transpose_left = r.node.flag("transpose_a") || r.node.flag("adj_x");
+  op.transpose_right = r.node.flag("transpose_b") || r.node.flag("adj_y");
+  return r.finish(op);
+}
+
+Status read_einsum(NodeReader& r) {
+  ops::Einsum op;
+  op.equation = r.node.text("equation");
+  std::erase(op.equation, ' ');
+  return r.finish(std::move(op));
+}
+
+Status read_solve(NodeReader& r, bool triangular) {
+  ops::Solve op;
+  if (triangular) op.part = r.node.flag("lower", true) ? ops::Solve::Part::kLower : ops::Solve::Part::kUpper;
+  op.transposed = r.node.flag("adjoint");
+  return r.finish(op);
+}
+
+Status read_complex_part(NodeReader& r, ops::ComplexPart::Part part) {
+  ops::ComplexPart op;
+  op.part = part;
+  return r.finish(op);
+}
+
+Status read_complex_function(NodeReader& r, Kind kind) { return r.finish(complex_function(kind)); }
+
+Status read_fourier(NodeReader& r, int axes, bool inverse) {
+  ops::FourierTransform op;
+  op.axes = axes;
+  op.inverse = inverse;
+  return r.finish(op);
+}
+
+Status read_random(NodeReader& r, ops::Random::Distribution distribution) {
+  ops::Random op;
+  op.distribution = distribution;
+  op.seeds = read_seeds(r);
+  op.type = r.node.type("dtype", r.node.type("Tout"));
+  return r.finish(op);
+}
+
+Status read_multinomial(NodeReader& r) {
+  ops::Multinomial op;
+  op.seeds = read_seeds(r);
+  op.type = r.node.type("output_dtype", DataType::kInt64);
+  return r.finish(op);
+}
+
+}  // namespace rp::tensorflow
