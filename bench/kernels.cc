@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "base/buffer.h"
@@ -28,7 +29,8 @@ T* area_of(size_t index) {
 class Suite {
  public:
   explicit Suite(const Tier& tier) : tier_(tier), peaks_{measure_peak(tier, false), measure_peak(tier, true)} {
-    benchmark::AddCustomContext(format("{} peak", tier.name), format("{} GMAC/s in float, {} in bytes", peaks_[0] / 1e9, peaks_[1] / 1e9));
+    benchmark::AddCustomContext(format("{} peak", tier.name),
+                                format("{} GMAC/s in float, {} in bytes", peaks_[0] / 1e9, peaks_[1] / 1e9));
     add_gemms();
     add_depthwise();
     add_winograd();
@@ -41,7 +43,9 @@ class Suite {
   void add(const std::string& name, size_t work, double peak, const std::function<void()>& call) const {
     benchmark::RegisterBenchmark(format("{}/{}", tier_.name, name).c_str(), [=](benchmark::State& state) {
       for ([[maybe_unused]] const auto iteration : state) call();
-      const auto rate = [](double amount) { return benchmark::Counter(amount, benchmark::Counter::kIsIterationInvariantRate); };
+      const auto rate = [](double amount) {
+        return benchmark::Counter(amount, benchmark::Counter::kIsIterationInvariantRate);
+      };
       state.counters[peak != 0 ? "multiply-adds" : "elements"] = rate(static_cast<double>(work));
       if (peak != 0) state.counters["%peak"] = rate(100 * static_cast<double>(work) / peak);
     })->MinTime(0.05);
@@ -59,12 +63,23 @@ class Suite {
         std::vector<const std::byte*> rows(4 * static_cast<size_t>(kernel.rows));
         for (size_t row = 0; row < rows.size(); ++row) rows[row] = area(0) + row * run.bytes;
         const size_t columns = vectors * static_cast<size_t>(tier_.lanes);
-        add(format("gemm_{}/{}x{}", kNames[arithmetic], kernel.rows, columns), rows.size() * columns * kSteps * (bytes ? 4 : 1), peaks_[bytes], [=] {
-          kernel.run({.rows = rows.data(), .row_count = rows.size(), .runs = &run, .run_count = 1, .panel = area(1), .columns = columns,
-                      .output = area(2), .output_stride = 4 * columns, .integer_bias = area_of<int32_t>(1), .scales = kNoBias,
-                      .row_terms = arithmetic == 2 ? area_of<int32_t>(1) : nullptr, .row_scales = kNoBias, .bias = kNoBias,
-                      .prefetch = area(1)});
-        });
+        add(format("gemm_{}/{}x{}", kNames[arithmetic], kernel.rows, columns),
+            rows.size() * columns * kSteps * (bytes ? 4 : 1), peaks_[bytes], [=] {
+              kernel.run({.rows = rows.data(),
+                          .row_count = rows.size(),
+                          .runs = &run,
+                          .run_count = 1,
+                          .panel = area(1),
+                          .columns = columns,
+                          .output = area(2),
+                          .output_stride = 4 * columns,
+                          .integer_bias = area_of<int32_t>(1),
+                          .scales = kNoBias,
+                          .row_terms = arithmetic == 2 ? area_of<int32_t>(1) : nullptr,
+                          .row_scales = kNoBias,
+                          .bias = kNoBias,
+                          .prefetch = area(1)});
+            });
       }
     }
     add("transpose", 64 * 64, 0, [this] { tier_.gemm.transpose(area(0), 256, area(2), 256, 64, 64); });
@@ -80,11 +95,22 @@ class Suite {
         for (size_t i = 0; i < lines.size(); ++i) lines[i] = {area(0) + i * 5184, area(1) + i * taps * 4 * kChannels};
         const std::vector<uint32_t> needed(kChannels, static_cast<uint32_t>(lines.size()));
         const std::string shape = variant.taps != 0 ? format("{}x{}/stride_{}", taps, taps, variant.stride) : "any/4x4";
-        add(format("depthwise_{}/{}", bytes ? "u8" : "f32", shape), kPixels * kChannels * taps * taps, peaks_[bytes], [=] {
-          (bytes ? variant.bytes : variant.floats)({.lines = lines.data(), .line_count = lines.size(), .taps = taps,
-              .stride = std::max<size_t>(variant.stride, 1), .dilation = 1, .weight_stride = 4 * kChannels, .channels = kChannels, .columns = 64,
-              .pixels = kPixels, .output = area(2), .bias = kNoBias, .scales = kNoBias, .lines_needed = needed.data()});
-        });
+        add(format("depthwise_{}/{}", bytes ? "u8" : "f32", shape), kPixels * kChannels * taps * taps, peaks_[bytes],
+            [=] {
+              (bytes ? variant.bytes : variant.floats)({.lines = lines.data(),
+                                                        .line_count = lines.size(),
+                                                        .taps = taps,
+                                                        .stride = std::max<size_t>(variant.stride, 1),
+                                                        .dilation = 1,
+                                                        .weight_stride = 4 * kChannels,
+                                                        .channels = kChannels,
+                                                        .columns = 64,
+                                                        .pixels = kPixels,
+                                                        .output = area(2),
+                                                        .bias = kNoBias,
+                                                        .scales = kNoBias,
+                                                        .lines_needed = needed.data()});
+            });
       }
     }
     add("pack_lines", 2048, 0, [this] {
@@ -111,25 +137,47 @@ class Suite {
     const MapKernels& map = tier_.map;
     const auto add_map = [&](const std::string& name, MapKernels::Function function) {
       if (function == nullptr) return;
-      const MapTask task{.inputs = {{area(0)}, {area(1)}, {area(1)}}, .output = area(2), .rows = 1, .length = kLength, .p = {1}, .table = area_of<uint8_t>(1)};
+      const MapTask task{.inputs = {{area(0)}, {area(1)}, {area(1)}},
+                         .output = area(2),
+                         .rows = 1,
+                         .length = kLength,
+                         .p = {1},
+                         .table = area_of<uint8_t>(1)};
       add("map/" + name, kLength, 0, [=] { function(task); });
     };
     for (int op = 0; op < kOpcodeCount; ++op) add_map(format("opcode_{}", op), map.by_opcode[op]);
-    const std::pair<const char*, MapKernels::Function> named[] = {
-        {"swish", map.swish},           {"multiply_add", map.multiply_add}, {"load_uint8", map.load_uint8},
-        {"load_int8", map.load_int8},   {"load_int16", map.load_int16},     {"load_half", map.load_half},
-        {"store_uint8", map.store_uint8}, {"store_int8", map.store_int8},   {"store_int16", map.store_int16},
-        {"bilinear", map.bilinear},     {"look_up", map.look_up}};
+    const std::pair<const char*, MapKernels::Function> named[] = {{"swish", map.swish},
+                                                                  {"multiply_add", map.multiply_add},
+                                                                  {"load_uint8", map.load_uint8},
+                                                                  {"load_int8", map.load_int8},
+                                                                  {"load_int16", map.load_int16},
+                                                                  {"load_half", map.load_half},
+                                                                  {"store_uint8", map.store_uint8},
+                                                                  {"store_int8", map.store_int8},
+                                                                  {"store_int16", map.store_int16},
+                                                                  {"bilinear", map.bilinear},
+                                                                  {"look_up", map.look_up}};
     for (const auto& [name, function] : named) add_map(name, function);
   }
 
   void add_reductions() const {
     const ReduceKernels& reduce = tier_.reduce;
-    const PoolTask pool{.input = area(0), .rows = 3, .row_stride = 4352, .columns = 3, .column_stride = 256, .channels = 64,
-                        .pixels = 14, .pixel_stride = 256, .output = area(2), .output_stride = 256};
-    const std::pair<const char*, ReduceKernels::PoolFunction> pools[] = {
-        {"sum_f32", reduce.sum_floats}, {"max_f32", reduce.max_floats}, {"sum_u8", reduce.sum_bytes}, {"max_u8", reduce.max_bytes}};
-    for (const auto& entry : pools) add(format("pool_3x3/{}", entry.first), pool.pixels * pool.channels, 0, [=] { entry.second(pool); });
+    const PoolTask pool{.input = area(0),
+                        .rows = 3,
+                        .row_stride = 4352,
+                        .columns = 3,
+                        .column_stride = 256,
+                        .channels = 64,
+                        .pixels = 14,
+                        .pixel_stride = 256,
+                        .output = area(2),
+                        .output_stride = 256};
+    const std::pair<const char*, ReduceKernels::PoolFunction> pools[] = {{"sum_f32", reduce.sum_floats},
+                                                                         {"max_f32", reduce.max_floats},
+                                                                         {"sum_u8", reduce.sum_bytes},
+                                                                         {"max_u8", reduce.max_bytes}};
+    for (const auto& entry : pools)
+      add(format("pool_3x3/{}", entry.first), pool.pixels * pool.channels, 0, [=] { entry.second(pool); });
     const ResizeTask resize{area(0), area(0), 0, area_of<ResizeTask::Sample>(1), 32, 64, area(2)};
     add("resize/f32", 2048, 0, [=] { reduce.resize_floats(resize); });
     add("resize/u8", 2048, 0, [=] { reduce.resize_bytes(resize); });
@@ -147,7 +195,8 @@ class Suite {
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   std::vector<std::unique_ptr<rp::bench::Suite>> suites;
-  for (const rp::cpu::Tier* tier : rp::cpu::runnable_tiers()) suites.push_back(std::make_unique<rp::bench::Suite>(*tier));
+  for (const rp::cpu::Tier* tier : rp::cpu::runnable_tiers())
+    suites.push_back(std::make_unique<rp::bench::Suite>(*tier));
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }
