@@ -52,6 +52,7 @@ enum class PrimitiveKind : uint8_t {
   kSort,
   kFft,
   kRecurrent,
+  kIntegerLstm,
   kHost,  // Has its reference kernel only, and runs on the host under every back end.
 };
 

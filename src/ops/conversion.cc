@@ -3,12 +3,25 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/elements.h"
+#include "graph/host_call.h"
 #include "graph/lowering.h"
 #include "ops/complex.h"
 #include "primitives/copy.h"
 #include "primitives/elementwise.h"
 
 namespace rp::ops {
+namespace {
+
+// A constant of the file, or a part of a larger tensor, may be aligned only for its own type.
+Operand* aligned(Builder& b, Operand* x, size_t alignment) {
+  if (x->constant()) return b.constant(x->type, x->shape, x->data);
+  if (x->offset % alignment == 0) return x;
+  Operand* bytes = b.view(x, DataType::kUint8, {static_cast<int64_t>(x->bytes())}, 0);
+  return elementwise(b, Expression::identity(), {bytes}, DataType::kUint8);
+}
+
+}  // namespace
 
 Status Convert::lower(Lowering& b) const { return b.finish(convert(b, b.in(0), b.output_type(0, type))); }
 
@@ -38,10 +51,7 @@ Status Bitcast::lower(Lowering& b) const {
     if (shape.last() != to / from)
       return invalid_data("{} needs a last axis of {} to be read as {}", *x, to / from, target);
     shape.erase(shape.rank() - 1);
-    // A view into a larger tensor may be aligned only for the narrower type.
-    if (x->offset % element_size(target) != 0 || x->constant())
-      x = elementwise(b, Expression::identity(), {b.view(x, DataType::kUint8, {static_cast<int64_t>(x->bytes())}, 0)},
-                      DataType::kUint8);
+    x = aligned(b, x, element_size(target));
   }
   return b.finish(b.view(x, target, shape, 0));
 }
@@ -60,6 +70,24 @@ Status FakeQuantize::lower(Lowering& b) const {
   const int steps = with(Opcode::kMul, with(Opcode::kSub, e.clamp(e.input(0), range), range.min), 1 / step);
   with(Opcode::kAdd, with(Opcode::kMul, e.apply(Opcode::kFloor, with(Opcode::kAdd, steps, 0.5F)), step), range.min);
   return b.finish(elementwise(b, std::move(e), {b.in(0)}, b.in(0)->type));
+}
+
+Status VerifyQuantization::run(HostCall& call) const {
+  const Tensor& x = *call.in(0);
+  const Tensor& expected = *call.in(1);
+  if (!is_real(x.type.data) || expected.type.data != DataType::kFloat32 || x.shape != expected.shape) {
+    return invalid_data("{} can't be compared with {}; check the model's input shapes", x, expected);
+  }
+  RP_TRY(call.out(0).allocate(DataType::kFloat32, x.shape));
+  for (int64_t i = 0; i < x.elements(); ++i) {
+    const float difference = static_cast<float>(real_at(x, i)) - expected.as<float>()[i];
+    if (x.type.scale != 0 && std::fabs(difference) > most_steps * x.type.scale) {
+      return invalid_data("element {} is off by {}, more than {} steps; quantise the model with more calibration data",
+                          i, difference, most_steps);
+    }
+    call.out(0).as<float>()[i] = difference;
+  }
+  return {};
 }
 
 }  // namespace rp::ops

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "base/data_type.h"
 #include "graph/op.h"
 
@@ -36,6 +38,13 @@ struct FakeQuantize : TensorOpOf<FakeQuantize> {
   int bits = 8;
   bool narrow_range = false;  // Leaves out the lowest level.
   Status lower(Lowering& b) const override;
+};
+
+// Inputs: a quantised tensor, and the floats that it should stand for. The output is their difference.
+struct VerifyQuantization : HostOpOf<VerifyQuantization> {
+  static constexpr OpTraits kTraits{.min_inputs = 2, .max_inputs = 2, .has_effects = true};
+  double most_steps = std::numeric_limits<double>::infinity();  // A larger difference fails the run.
+  Status run(HostCall& call) const override;
 };
 
 }  // namespace rp::ops

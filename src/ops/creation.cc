@@ -90,7 +90,8 @@ Status OneHot::lower(Lowering& b) const {
   Operand* places =
       b.reshape(b.sequence(DataType::kInt32, depth), Shape::filled(shape.rank(), 1).with(resolved, depth));
   Operand* hot = binary(b, Opcode::kEqual, b.reshape(b.in(0), shape), places);
-  return b.finish(select(b, hot, b.reshape(b.in(2), {}), b.reshape(b.in(3), {})));
+  Operand* on = b.as_output(b.reshape(b.in(2), {}));
+  return b.finish(select(b, hot, on, b.as_output(b.reshape(b.in(3), {}))));
 }
 
 Status MatrixDiagonal::lower(Lowering& b) const {

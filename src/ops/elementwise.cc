@@ -2,7 +2,9 @@
 
 #include "graph/lowering.h"
 #include "ops/complex.h"
+#include "primitives/copy.h"
 #include "primitives/elementwise.h"
+#include "primitives/gather.h"
 #include "primitives/string_equal.h"
 
 namespace rp::ops {
@@ -15,6 +17,17 @@ Status expect_same_type(const Operand& x, const Operand& y) {
 
 // Wide integers count as themselves in arithmetic, even where a converter has left a scale on them.
 TensorType arithmetic_type(const TensorType& type) { return element_bits(type.data) > 16 ? type.data : type; }
+
+// For the types that no formula takes: each element is gathered from one of the two, laid end to end.
+Operand* select_by_index(Builder& b, Operand* condition, Operand* then, Operand* otherwise) {
+  Operand* const both[] = {b.reshape(then, {then->elements()}), b.reshape(otherwise, {otherwise->elements()})};
+  const auto positions = [&](const Operand* x, int64_t first) {
+    return b.reshape(b.sequence(DataType::kInt64, x->elements(), first), x->shape);
+  };
+  Operand* firsts = positions(then, 0);
+  Operand* picks = select(b, condition, firsts, positions(otherwise, then->elements()));
+  return gather_along(b, concatenate(b, both, 0), 0, picks);
+}
 
 }  // namespace
 
@@ -69,6 +82,7 @@ Status Select::lower(Lowering& b) const {
   if (vector_picks_rows && condition->rank() == 1 && b.in(1)->rank() > 1) {
     condition = b.reshape(condition, Shape::filled(b.in(1)->rank(), 1).with(0, condition->elements()));
   }
+  if (!is_real(b.in(1)->type.data)) return b.finish(select_by_index(b, condition, b.in(1), b.in(2)));
   Operand* then = b.as_output(b.in(1));
   return b.finish(select(b, condition, then, b.as_output(b.in(2))));
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/counter_hash.h"
 #include "base/elements.h"
 #include "graph/host_call.h"
 #include "graph/input_checks.h"
@@ -13,7 +14,7 @@
 namespace rp::ops {
 namespace {
 
-// Philox 4x32 with 10 rounds (Salmon and others, 2011), keyed as TensorFlow keys it.
+// Philox, keyed as TensorFlow keys it.
 class Stream : public State {
  public:
   explicit Stream(Seeds seeds) : key_(static_cast<uint64_t>(seeds.first)), tag_(static_cast<uint64_t>(seeds.second)) {
@@ -23,7 +24,10 @@ class Stream : public State {
   }
 
   uint32_t bits() {
-    if (used_ == block_.size()) refill();
+    if (used_ == block_.size()) {
+      block_ = philox(key_, position_++, tag_);
+      used_ = 0;
+    }
     return block_[used_++];
   }
   uint64_t wide_bits() {
@@ -51,21 +55,6 @@ class Stream : public State {
   }
 
  private:
-  static uint32_t low(uint64_t x) { return static_cast<uint32_t>(x); }
-  static uint32_t high(uint64_t x) { return static_cast<uint32_t>(x >> 32); }
-
-  void refill() {
-    block_ = {low(position_), high(position_), low(tag_), high(tag_)};
-    for (uint32_t round = 0; round < 10; ++round) {
-      const uint64_t a = uint64_t{0xD2511F53} * block_[0];
-      const uint64_t b = uint64_t{0xCD9E8D57} * block_[2];
-      block_ = {high(b) ^ block_[1] ^ (low(key_) + round * 0x9E3779B9), low(b),
-                high(a) ^ block_[3] ^ (high(key_) + round * 0xBB67AE85), low(a)};
-    }
-    ++position_;
-    used_ = 0;
-  }
-
   uint64_t key_;
   uint64_t tag_;
   uint64_t position_ = 0;

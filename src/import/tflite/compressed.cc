@@ -174,6 +174,12 @@ bool has_blocks(const Table& quantization) {
 
 }  // namespace
 
+Value unpacked(const Value& value) {
+  Value result{{value.type, value.shape}, value.name};
+  result.type.data = DataType::kInt8;
+  return result;
+}
+
 Status densify(const Table& sparsity, Bytes stored, Value& value) {
   if (is_packed(value.type.data)) {
     return unsupported("it is both sparse and {}; export the model with dense weights", value.type.data);
@@ -191,11 +197,8 @@ bool needs_expanding(const Value& value, const Table& quantization) {
 }
 
 Status expand(const Graph& graph, const Value& value, const Table& quantization, Value& expanded) {
-  expanded.name = value.name;
-  expanded.shape = value.shape;
+  expanded = unpacked(value);
   if (has_blocks(quantization)) return dequantize_blocks(graph, value, quantization, expanded);
-  expanded.type = value.type;
-  expanded.type.data = DataType::kInt8;
   RP_TRY(allocate_storage(expanded));
   for (int64_t i = 0, count = value.elements(); i < count; ++i) {
     expanded.as<int8_t>()[i] = static_cast<int8_t>(stored_at(value, i));

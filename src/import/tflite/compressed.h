@@ -8,6 +8,9 @@ namespace rp::tflite {
 
 inline bool is_packed(DataType type) { return element_bits(type) < 8; }
 
+// A value like this one, without data, and with int8 elements.
+Value unpacked(const Value& value);
+
 // Fills `value`, whose shape is the dense one, from the `stored` elements.
 Status densify(const Table& sparsity, Bytes stored, Value& value);
 

@@ -5,6 +5,14 @@
 
 namespace rp::tflite {
 
+Status OperatorReader::read() {
+  if (code.entry == nullptr || code.entry->read == nullptr) return report_missing();
+  if (code.code != kCustomCode && code.version > code.entry->newest_version) {
+    return report_missing(format("version {}; the newest known is {}", code.version, code.entry->newest_version));
+  }
+  return code.entry->read(*this);
+}
+
 void OperatorReader::sign_hybrid_weights(size_t index) {
   const Value* x = input_value(0);
   const Value* weights = input_value(index);

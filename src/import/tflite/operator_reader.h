@@ -18,6 +18,9 @@ class OperatorReader : public NodeWriter {
   const ModelFile& file;
   const OperatorCode& code;
 
+  // Calls the operator's reader function, or lists the operator as missing.
+  Status read();
+
   // Old converters declared the int8 weights of an operator on floats as uint8. Mends that input, if it is such a one.
   void sign_hybrid_weights(size_t index);
 

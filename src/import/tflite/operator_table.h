@@ -16,6 +16,7 @@ struct OperatorEntry {
   int32_t code;
   const char* name;
   Status (*read)(OperatorReader& r) = nullptr;  // Null for an operator that is known only by name.
+  int32_t newest_version = 1;                   // A later one announces a feature that the reader would overlook.
 };
 
 // The builtin operators in the order of their codes, then the custom ones.

@@ -9,6 +9,7 @@
 #include "ops/pooling.h"
 #include "ops/rearrange.h"
 #include "ops/resize.h"
+#include "ops/shape.h"
 
 namespace rp::tflite {
 namespace {
@@ -41,6 +42,26 @@ bool has_one_scale(const OperatorReader& r) {
   if (!weights->type.channels) return true;
   const std::vector<float>& scales = weights->type.channels->scales;
   return std::count(scales.begin(), scales.end(), scales[0]) == std::ssize(scales);
+}
+
+// An old format has uint8 weights in tiles of 4 x 16 with their top bits flipped, and a second output as workspace.
+Status unshuffle_weights(OperatorReader& r) {
+  const Value* stored = r.input_value(1);
+  if (stored == nullptr || !stored->constant() || stored->type.data != DataType::kUint8 || stored->rank() != 2 ||
+      stored->shape[0] % 4 != 0 || stored->shape[1] % 16 != 0) {
+    return invalid_model("its shuffled weights are not uint8 constants in whole tiles; export the model again");
+  }
+  ValueId tiles = kNoValue;
+  ValueId order = kNoValue;
+  ValueId shape = kNoValue;
+  const Tensor weights = *stored;
+  RP_TRY(r.add_constant({DataType::kInt8, weights.type.scale, 0}, {weights.shape[0] / 4, weights.shape[1] / 16, 4, 16},
+                        weights.data, tiles));
+  RP_TRY(r.add_integers({0, 2, 1, 3}, order));
+  RP_TRY(r.add_integers(weights.shape, shape));
+  r.inputs[1] = r.apply(ops::Reshape(), {r.apply(ops::Transpose(), {tiles, order}), shape});
+  r.outputs.resize(std::min<size_t>(r.outputs.size(), 1));
+  return {};
 }
 
 // `order` takes the file's weights to the layout that the Op has them in.
@@ -100,9 +121,10 @@ Status read_conv_3d(OperatorReader& r) { return read_3d<ops::Convolution3D>(r, {
 Status read_conv_3d_transpose(OperatorReader& r) { return read_3d<ops::TransposedConvolution3D>(r, {3, 1, 2, 0, 4}); }
 
 Status read_fully_connected(OperatorReader& r) {
-  enum { kActivation, kWeightsFormat, kKeepDims, kAsymmetric };
+  enum { kActivation, kWeightsFormat, kKeepDims, kAsymmetric, kBiasType, kQuantizationSpec };
   const Table options = r.options(OptionsType::kFullyConnected);
-  if (options.get<int8_t>(kWeightsFormat) != 0) return r.report_missing("shuffled weights");
+  if (!options.bytes(kQuantizationSpec).empty()) return r.report_missing("with a quantisation spec");
+  if (options.flag(kWeightsFormat)) RP_TRY(unshuffle_weights(r));
   r.sign_hybrid_weights(1);
   ops::FullyConnected op;
   op.activation = read_activation(options, kActivation);

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/integer.h"
+#include "ops/random_bits.h"
 #include "ops/windowed.h"
 
 namespace rp::tflite {
@@ -104,6 +105,17 @@ Status read_stablehlo_scatter(OperatorReader& r) {
   op.indexing = {options.get<int64_t>(kVectorAxis), read_list(options, kStartAxes), read_list(options, kDroppedAxes),
                  read_list(options, kWindowAxes)};
   op.combine = *combine;
+  return r.finish(op);
+}
+
+Status read_stablehlo_rng_bit_generator(OperatorReader& r) {
+  enum { kAlgorithm };
+  enum { kDefault, kPhilox, kThreefry };
+  const auto algorithm = r.options(OptionsType::kStablehloRngBitGenerator).get<uint8_t>(kAlgorithm);
+  if (algorithm > kThreefry) return r.report_missing(format("algorithm {}", algorithm));
+  ops::RandomBits op;
+  op.threefry = algorithm == kThreefry;
+  if (!r.outputs.empty()) op.shape = r.graph.value(r.outputs.back()).shape;
   return r.finish(op);
 }
 

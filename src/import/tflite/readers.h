@@ -75,6 +75,7 @@ Status read_reduce_window(OperatorReader& r);
 Status read_stablehlo_reduce_window(OperatorReader& r);
 Status read_stablehlo_gather(OperatorReader& r);
 Status read_stablehlo_scatter(OperatorReader& r);
+Status read_stablehlo_rng_bit_generator(OperatorReader& r);
 
 // read_recurrent.cc
 Status read_rnn(OperatorReader& r);
@@ -87,6 +88,10 @@ Status read_svdf(OperatorReader& r);
 
 // read_detection.cc
 Status read_detection_postprocess(OperatorReader& r);
+
+// read_quantizer_tools.cc
+Status read_hadamard_rotation(OperatorReader& r);
+Status read_numeric_verify(OperatorReader& r);
 
 // read_mediapipe.cc
 Status read_convolution_2d_transpose_bias(OperatorReader& r);

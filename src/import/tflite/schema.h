@@ -114,6 +114,7 @@ enum class OptionsType {
   kStablehloReduceWindow = kSecondUnion + 13,
   kStablehloWhile = kSecondUnion + 15,
   kStablehloGather = kSecondUnion + 16,
+  kStablehloRngBitGenerator = kSecondUnion + 19,
   kReduceWindow = kSecondUnion + 20,
   kStablehloComposite = kSecondUnion + 21,
   kStablehloCase = kSecondUnion + 23,

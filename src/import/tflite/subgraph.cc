@@ -4,6 +4,9 @@
 #include "import/tflite/operator_reader.h"
 #include "import/tflite/operator_table.h"
 #include "import/tflite/tensors.h"
+#include "ops/conversion.h"
+#include "ops/elementwise.h"
+#include "ops/identity.h"
 #include "ops/resource_variable.h"
 #include "ops/variable_tensors.h"
 
@@ -29,6 +32,8 @@ class SubgraphReader {
     for (const ValueId input : graph_.inputs) define(input);
     for (const Table& op : table_.tables(SubgraphField::kOperators)) RP_TRY(read_operator(op));
     RP_TRY(read_indices(table_, SubgraphField::kOutputs, false, graph_.outputs));
+    RP_TRY(check_ports(graph_.inputs));
+    RP_TRY(check_ports(graph_.outputs));
     RP_TRY(resolve(graph_.outputs));
     if (!variables_.empty()) keep_variables();
     return {};
@@ -112,8 +117,7 @@ class SubgraphReader {
       RP_TRY(reader.custom_options(bytes));
       return custom->read(reader, bytes);
     }
-    const OperatorEntry* entry = reader.code.entry;
-    return entry != nullptr && entry->read != nullptr ? entry->read(reader) : reader.report_missing();
+    return reader.read();
   }
 
   Status read_nodes(const Table& op, OperatorReader& reader) {
@@ -122,11 +126,40 @@ class SubgraphReader {
     graph_.sources.back().inputs = reader.inputs;
     graph_.sources.back().outputs = reader.outputs;
     RP_TRY(resolve(reader.inputs));
-    for (const ValueId output : reader.outputs) define(output);
+    for (ValueId& output : reader.outputs) {
+      define(output);
+      if (is_packed(graph_.value(output).type.data)) output = graph_.add_value(unpacked(graph_.value(output)));
+    }
+    const std::vector<ValueId> results = reader.outputs;
     RP_TRY(translate(reader));
+    for (size_t i = 0; i < results.size(); ++i) {
+      if (const ValueId id = graph_.sources.back().outputs[i]; id != results[i]) narrow(reader, id, results[i]);
+    }
     for (const auto& [input, value] : reader.replacements()) {
       const ValueId id = graph_.sources.back().inputs[input];
       if (is_variable(id)) current_[static_cast<size_t>(id)] = value;
+    }
+    return {};
+  }
+
+  // A computed tensor of a type narrower than a byte is held as int8, within that type's range.
+  void narrow(OperatorReader& reader, ValueId id, ValueId result) {
+    const IntegerRange range = integer_range(graph_.value(id).type.data);
+    ops::Cast stored;
+    stored.type = DataType::kInt8;
+    ops::Clip clip;
+    clip.range = {static_cast<float>(range.min), static_cast<float>(range.max)};
+    const ValueId clipped = reader.apply(clip, {reader.apply(stored, {result})});
+    const ValueId held = current_[static_cast<size_t>(id)] = graph_.add_value(unpacked(graph_.value(id)));
+    reader.add_node(share(ops::Identity()), {clipped}, {held});
+  }
+
+  Status check_ports(const std::vector<ValueId>& ids) const {
+    for (const ValueId id : ids) {
+      const DataType type = graph_.value(id).type.data;
+      if (is_packed(type))
+        return within_tensor(unsupported("a graph's input or output can't be {}; cast it to int8 in the model", type),
+                             id);
     }
     return {};
   }
