@@ -13,6 +13,7 @@ function(redpoll_test_binary name)
 endfunction()
 
 redpoll_test_binary(engine FOLDERS engine cpu LINK redpoll_engine)
+target_compile_definitions(engine_tests PRIVATE REDPOLL_OPERATOR_DOCS="${PROJECT_SOURCE_DIR}/docs/operators.md")
 
 redpoll_test_binary(api FOLDERS api LINK redpoll)
 target_compile_definitions(api_tests PRIVATE REDPOLL_DEMO_MODEL="${PROJECT_SOURCE_DIR}/examples/shapes/shapes.tflite")
