@@ -10,6 +10,7 @@
 
 #include "api/session.h"
 #include "base/elements.h"
+#include "cpu/chain.h"
 #include "primitives/conv.h"
 #include "primitives/matmul.h"
 
@@ -17,6 +18,11 @@ namespace rp {
 namespace {
 
 double multiply_adds(const Instruction& instruction) {
+  if (const cpu::Chain* chain = instruction.as<cpu::Chain>()) {
+    double sum = 0;
+    for (const cpu::Layer& layer : chain->layers) sum += multiply_adds(layer.instruction);
+    return sum;
+  }
   const auto outputs = static_cast<double>(instruction.outputs[0]->elements());
   if (instruction.as<MatMul>() != nullptr) return outputs * static_cast<double>(instruction.inputs[0]->shape.last());
   if (instruction.as<Conv>() == nullptr) return 0;
@@ -26,6 +32,8 @@ double multiply_adds(const Instruction& instruction) {
 
 std::string describe(const Graph& graph, const Instruction& instruction) {
   std::string text = instruction.source < 0 ? "-" : graph.sources[static_cast<size_t>(instruction.source)].name;
+  if (const cpu::Chain* chain = instruction.as<cpu::Chain>())
+    text = format("{}_layers_in_{}_bands", chain->layers.size(), chain->bands);
   for (size_t i = 0; i < std::min<size_t>(instruction.inputs.size(), 2); ++i) {
     if (instruction.inputs[i] != nullptr) text += format(" {}", instruction.inputs[i]->shape);
   }

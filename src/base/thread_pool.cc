@@ -69,10 +69,10 @@ void* ThreadPool::worker_main(void* lane) {
 }
 
 void ThreadPool::run_shared(int64_t count, Task task) {
-  task_ = task;
   unfinished_.store(count, std::memory_order_relaxed);
   const auto bound = [&](int thread) { return static_cast<uint64_t>((count * thread + threads_ - 1) / threads_); };
   for (int thread = threads_ - 1; thread >= 0; --thread) {
+    lanes_[thread].task = task;
     lanes_[thread].range.store(bound(thread) | bound(thread + 1) << 32, std::memory_order_release);
   }
   // A worker that is just falling asleep may be missed. Its share is then taken by the others.
@@ -89,16 +89,18 @@ void ThreadPool::run_shared(int64_t count, Task task) {
   }
 }
 
-// A claimed task keeps its kernel from finishing, so `task_` is that kernel's for as long as it is used here.
+// A claimed task keeps its kernel from finishing, so its lane's `task` is that kernel's for as long as it is used here.
 void ThreadPool::work(int thread) {
   int64_t done = 0;
-  for (int64_t task = 0; (task = claim(lanes_[thread].range, true)) >= 0; ++done) task_(task, thread);
+  for (int64_t task = 0; (task = claim(lanes_[thread].range, true)) >= 0; ++done) lanes_[thread].task(task, thread);
   if (done == 0 && thread != 0) return;
+  // A worker reports before it looks for more: each look costs a trip to another core's cache.
+  if (thread != 0) unfinished_.fetch_sub(std::exchange(done, 0), std::memory_order_release);
   for (int step = 1; step < threads_; ++step) {
-    std::atomic<uint64_t>& range = lanes_[(thread + step) % threads_].range;
-    for (int64_t task = 0; (task = claim(range, false)) >= 0; ++done) task_(task, thread);
+    Lane& other = lanes_[(thread + step) % threads_];
+    for (int64_t task = 0; (task = claim(other.range, false)) >= 0; ++done) other.task(task, thread);
   }
-  unfinished_.fetch_sub(done, std::memory_order_release);
+  if (done != 0) unfinished_.fetch_sub(done, std::memory_order_release);
 }
 
 bool ThreadPool::wait_for_work(int thread) {

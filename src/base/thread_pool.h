@@ -37,6 +37,7 @@ class ThreadPool {
  private:
   struct alignas(2 * kAlignment) Lane {
     std::atomic<uint64_t> range{0};  // Unclaimed tasks: the first in the low half, the end in the high half.
+    Task task;                       // In the cache line that a worker watches anyway.
     ThreadPool* pool = nullptr;
     pthread_t thread{};
   };
@@ -48,8 +49,7 @@ class ThreadPool {
 
   int threads_ = 1;
   std::unique_ptr<Lane[]> lanes_;
-  alignas(2 * kAlignment) Task task_;
-  std::atomic<int64_t> unfinished_{0};
+  alignas(2 * kAlignment) std::atomic<int64_t> unfinished_{0};
   alignas(2 * kAlignment) std::atomic<int> sleepers_{0};
   std::atomic<bool> stopping_{false};
   pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;

@@ -1,6 +1,7 @@
 #include "cpu/cpu_backend.h"
 
 #include "base/cpu_info.h"
+#include "cpu/chain.h"
 #include "cpu/operators.h"
 #include "cpu/tiers.h"
 #include "passes/program_passes.h"
@@ -19,6 +20,9 @@ bool has_kernel(const Instruction& instruction) {
     case PrimitiveKind::kReduce: return reduce_fits(instruction);
     case PrimitiveKind::kResize: return resize_fits(instruction);
     case PrimitiveKind::kSoftmax: return softmax_fits(instruction);
+    case PrimitiveKind::kRecurrent: return recurrent_fits(instruction);
+    case PrimitiveKind::kGather: return gather_fits(instruction);
+    case PrimitiveKind::kChain:
     case PrimitiveKind::kCopy: return true;
     default: return false;
   }
@@ -27,6 +31,32 @@ bool has_kernel(const Instruction& instruction) {
 bool is_depthwise(const Instruction& instruction) {
   const Conv* conv = instruction.as<Conv>();
   return conv != nullptr && conv->depthwise && instruction.inputs[0]->shape[3] == instruction.outputs[0]->shape[3];
+}
+
+Status make_kernel(const Target& target, const Instruction& instruction, KernelPtr& kernel);
+
+// A band must take the direct form, as the whole layer would have.
+Status make_layer(const Target& target, const Instruction& instruction, KernelPtr& kernel) {
+  const bool dense = instruction.as<Conv>() != nullptr && !is_depthwise(instruction);
+  return dense ? make_gemm(target, instruction, kernel) : make_kernel(target, instruction, kernel);
+}
+
+Status make_kernel(const Target& target, const Instruction& instruction, KernelPtr& kernel) {
+  switch (instruction.primitive->kind()) {
+    case PrimitiveKind::kElementwise: kernel = make_elementwise(target, instruction); return {};
+    case PrimitiveKind::kPool: kernel = make_pool(target, instruction); return {};
+    case PrimitiveKind::kReduce: kernel = make_reduce(target, instruction); return {};
+    case PrimitiveKind::kResize: kernel = make_resize(target, instruction); return {};
+    case PrimitiveKind::kSoftmax: kernel = make_softmax(target, instruction); return {};
+    case PrimitiveKind::kCopy: kernel = make_copy(target, instruction); return {};
+    case PrimitiveKind::kGather: kernel = make_gather(target, instruction); return {};
+    case PrimitiveKind::kRecurrent: return make_recurrent(target, instruction, kernel);
+    case PrimitiveKind::kChain: return make_chain(target, instruction, &make_layer, kernel);
+    default: break;
+  }
+  if (is_depthwise(instruction)) return make_depthwise(target, instruction, kernel);
+  RP_TRY(try_winograd(target, instruction, kernel));
+  return kernel ? Status() : make_gemm(target, instruction, kernel);
 }
 
 class CpuBackend final : public Backend {
@@ -45,23 +75,13 @@ class CpuBackend final : public Backend {
     absorb_softmax_scale(program);
     RP_TRY(fuse_epilogues(program, tuned));
     remove_dead_instructions(program);
+    form_chains(target_, program, tuned);
     return {};
   }
 
   Status create_kernel(const Instruction& instruction, std::unique_ptr<Kernel>& kernel) const override {
     if (!has_kernel(instruction)) return Backend::create_kernel(instruction, kernel);
-    switch (instruction.primitive->kind()) {
-      case PrimitiveKind::kElementwise: kernel = make_elementwise(target_, instruction); return {};
-      case PrimitiveKind::kPool: kernel = make_pool(target_, instruction); return {};
-      case PrimitiveKind::kReduce: kernel = make_reduce(target_, instruction); return {};
-      case PrimitiveKind::kResize: kernel = make_resize(target_, instruction); return {};
-      case PrimitiveKind::kSoftmax: kernel = make_softmax(target_, instruction); return {};
-      case PrimitiveKind::kCopy: kernel = make_copy(target_, instruction); return {};
-      default: break;
-    }
-    if (is_depthwise(instruction)) return make_depthwise(target_, instruction, kernel);
-    RP_TRY(try_winograd(target_, instruction, kernel));
-    return kernel ? Status() : make_gemm(target_, instruction, kernel);
+    return make_kernel(target_, instruction, kernel);
   }
 
  private:

@@ -59,21 +59,19 @@ class DepthwiseOperator final : public Kernel {
     scratch_.offset = add_scratch(scratch_.stride * static_cast<size_t>(target.threads));
   }
 
-  Status pack() {
+  Status pack(WeightStore& store) {
     if (bytes_) {
       RP_TRY(padding_line_.reserve(static_cast<size_t>(reach(stretch_) * in_[3])));
       std::memset(padding_line_.data(), x_.type.zero_point, padding_line_.capacity());
     }
     if (!constant_) return {};
-    RP_TRY(packed_.reserve(weights_.bytes()));
-    weights_.pack(packed_.data());
-    return {};
+    return weights_.pack_constants(store, packed_);
   }
 
   Status run(ThreadPool& pool, std::byte* scratch) override {
     input_ = quantizer_ ? quantizer_->run(x_.as<float>(), pool, scratch + quantized_).data : x_.as<std::byte>();
     if (!constant_) weights_.pack(scratch);
-    const std::byte* weights = constant_ ? packed_.data() : scratch;
+    const std::byte* weights = constant_ ? packed_.get() : scratch;
     pool.run(tasks_, [&](int64_t task, int thread) {
       const Share share(units_, tasks_, task);
       int64_t stretch = share.first % stretches_;
@@ -173,7 +171,7 @@ class DepthwiseOperator final : public Kernel {
   DepthwiseKernels::Function function_ = nullptr;
   std::optional<DynamicQuantizer> quantizer_;
   const std::byte* input_ = nullptr;
-  Buffer packed_;
+  WeightStore::Packed packed_;
   Buffer padding_line_;
 
   int64_t stretch_ = 0;
@@ -197,7 +195,7 @@ Status make_depthwise(const Target& target, const Instruction& instruction, Kern
       !bytes && tier.narrower != nullptr && channels < 3 * tier.lanes && channels % tier.lanes == tier.narrower->lanes;
   const Target chosen{narrow ? *tier.narrower : tier, target.weights, target.threads, target.l2_bytes};
   auto depthwise = std::make_unique<DepthwiseOperator>(chosen, instruction, bytes);
-  RP_TRY(depthwise->pack());
+  RP_TRY(depthwise->pack(target.weights));
   kernel = std::move(depthwise);
   return {};
 }

@@ -5,6 +5,7 @@
 
 #include "base/elements.h"
 #include "cpu/requantization.h"
+#include "primitives/epilogue.h"
 
 namespace rp::cpu {
 
@@ -20,18 +21,8 @@ DepthwiseWeights::DepthwiseWeights(const Tier& tier, const Instruction& instruct
   if (window.y.dilation == 1) phases_ = (groups_ * tier.packed_rows - window.y.size) / window.y.stride + 1;
   if (tier.packed_rows == 2) return;
 
-  const Operand& weights = *instruction.inputs[1];
-  const int32_t zero_point = signed_zero_point(weights.type);
-  int32_t lowest = -128 - zero_point;
-  int32_t highest = 127 - zero_point;
-  if (weights.constant() && zero_point != 0) {
-    lowest = highest = 0;
-    for (int64_t i = 0; i < weights.elements(); ++i) {
-      lowest = std::min(lowest, centered(i));
-      highest = std::max(highest, centered(i));
-    }
-  }
-  parts_ = std::max({1, ceil_div(-lowest, 128), ceil_div(highest, 127)});
+  const int32_t zero_point = signed_zero_point(instruction.inputs[1]->type);
+  parts_ = std::max({1, ceil_div(128 + zero_point, 128), ceil_div(127 - zero_point, 127)});
 }
 
 int32_t DepthwiseWeights::centered(int64_t index) const {
@@ -44,6 +35,27 @@ int32_t DepthwiseWeights::centered(int64_t index) const {
 void DepthwiseWeights::pack(std::byte* packed) const {
   std::memset(packed, 0, bytes());
   is_float32(instruction_.inputs[0]->type) ? pack_floats(packed) : pack_bytes(packed);
+}
+
+// The bias and the scales are packed too, so they are part of the key.
+Status DepthwiseWeights::pack_constants(WeightStore& store, WeightStore::Packed& packed) const {
+  constexpr int64_t kTag = 3;
+  Operand source = *instruction_.inputs[1];
+  const Operand* bias = instruction_.inputs[2];
+  if (bias != nullptr && bias->role != Operand::Role::kModelConstant) source.role = bias->role;
+  const TensorType& x = instruction_.inputs[0]->type;
+  const WeightStore::Layout layout{tier_.lanes,
+                                   kTag,
+                                   channels_,
+                                   window_.y.size << 32 | window_.x.size,
+                                   window_.y.stride << 32 | phases_,
+                                   bias != nullptr ? reinterpret_cast<intptr_t>(bias->data) : 0,
+                                   bias != nullptr ? static_cast<int>(bias->type.data) : 0,
+                                   x.zero_point,
+                                   std::bit_cast<int32_t>(x.scale),
+                                   std::bit_cast<int32_t>(result_type(instruction_).scale)};
+  return store.get(
+      source, layout, bytes(), [this](std::byte* memory) { pack(memory); }, packed);
 }
 
 void DepthwiseWeights::pack_floats(std::byte* packed) const {

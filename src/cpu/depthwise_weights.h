@@ -28,6 +28,7 @@ class DepthwiseWeights {
   size_t lines_needed_offset() const { return scales_offset() + tap_bytes(); }
 
   void pack(std::byte* packed) const;
+  Status pack_constants(WeightStore& store, WeightStore::Packed& packed) const;
 
  private:
   void pack_floats(std::byte* packed) const;

@@ -113,10 +113,10 @@ class GemmOperator final : public Kernel {
   // Float sums pause in the output between depth blocks. Byte sums can't, and their panels are a quarter the size.
   void cut_depth(const Target& target) {
     const PanelPacker& packer = weights_.packer();
-    const bool reused = g_.pixels() > weights_.panels()[0].kernel.rows;
-    const auto fitting = static_cast<int64_t>(target.l2_bytes) / 8 / (4 * weights_.panels()[0].width);
-    const int64_t most_steps =
-        arithmetic_ == Arithmetic::kFloat && reused ? std::max<int64_t>(fitting, 256) : packer.steps();
+    // The cuts decide the order of additions, so they depend on neither the block nor the panels.
+    const auto fitting =
+        static_cast<int64_t>(target.l2_bytes) / 8 / (4 * GemmKernels::kMostVectors * target.tier.lanes);
+    const int64_t most_steps = arithmetic_ == Arithmetic::kFloat ? std::max<int64_t>(fitting, 256) : packer.steps();
     const int64_t pieces = ceil_div(packer.run_steps(), most_steps);
     for (int64_t run = 0; run < input_.runs(); ++run) {
       for (int64_t index = 0; index < pieces; ++index) {

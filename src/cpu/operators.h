@@ -32,6 +32,12 @@ KernelPtr make_softmax(const Target& target, const Instruction& instruction);
 bool elementwise_fits(const Instruction& instruction);
 KernelPtr make_elementwise(const Target& target, const Instruction& instruction);
 
+bool recurrent_fits(const Instruction& instruction);
+Status make_recurrent(const Target& target, const Instruction& instruction, KernelPtr& kernel);
+
+bool gather_fits(const Instruction& instruction);
+KernelPtr make_gather(const Target& target, const Instruction& instruction);
+
 KernelPtr make_copy(const Target& target, const Instruction& instruction);
 
 }  // namespace rp::cpu

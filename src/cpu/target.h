@@ -19,7 +19,7 @@ struct Target {
   // How many tasks to cut this much work into, in vector operations. One of less than a microsecond or two isn't worth
   // handing over; several a thread let a fast core make up for a slow one.
   int64_t tasks_for(int64_t operations) const {
-    constexpr int64_t kLeastOperations = 6000;
+    constexpr int64_t kLeastOperations = 14000;
     constexpr int64_t kMostPerThread = 4;
     const int64_t affordable = std::min(operations / kLeastOperations, kMostPerThread * threads);
     return threads == 1 ? 1 : affordable < threads ? std::max<int64_t>(affordable, 1) : affordable / threads * threads;

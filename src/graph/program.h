@@ -53,7 +53,8 @@ enum class PrimitiveKind : uint8_t {
   kFft,
   kRecurrent,
   kIntegerLstm,
-  kHost,  // Has its reference kernel only, and runs on the host under every back end.
+  kChain,  // The CPU back end's own.
+  kHost,   // Has its reference kernel only, and runs on the host under every back end.
 };
 
 struct Epilogue;

@@ -103,7 +103,6 @@ class Stepper {
 
   // Adds the gate's peephole, unless that is negative, and normalises it.
   const float* finish_gate(int64_t gate, int64_t peephole, const float* cell) {
-    constexpr float kLeastVariance = 1e-8F;
     float* values = gates_ + gate * cells_;
     if (const float* weights = floats(Recurrent::kPeepholes); weights != nullptr && peephole >= 0) {
       for (int64_t i = 0; i < cells_; ++i) values[i] += weights[peephole * cells_ + i] * cell[i];
@@ -115,7 +114,7 @@ class Stepper {
     float variance = 0;
     for (int64_t i = 0; i < cells_; ++i) mean += values[i] / count;
     for (int64_t i = 0; i < cells_; ++i) variance += (values[i] - mean) * (values[i] - mean) / count;
-    const float inverse = 1 / std::sqrt(variance + kLeastVariance);
+    const float inverse = 1 / std::sqrt(variance + Recurrent::kLeastVariance);
     const float* bias = floats(Recurrent::kNormBias);
     for (int64_t i = 0, at = gate * cells_; i < cells_; ++i, ++at)
       values[i] = (values[i] - mean) * inverse * scales[at] + bias[at];

@@ -46,6 +46,8 @@ struct Recurrent : PrimitiveOf<PrimitiveKind::kRecurrent> {
   };
   // Outputs: [batch, time, outputs] in the order of kGates, the last output, and for an LSTM the last cell state.
 
+  static constexpr float kLeastVariance = 1e-8F;  // Added before normalising.
+
   RecurrentCell cell;
 
   Status run(const Instruction& instruction, void* scratch) const override;

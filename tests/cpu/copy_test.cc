@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "base/elements.h"
 #include "cpu/harness.h"
+#include "primitives/gather.h"
 
 namespace rp::testing {
 namespace {
@@ -61,6 +63,22 @@ TEST(Copy, PadsJoinsAndRepeats) {
         const int axis = static_cast<int>(s.between(0, x->rank() - 1));
         Operand* repeated = broadcast_to(s, s.variable(x->type, padded->shape.with(axis, 1)), padded->shape);
         return concatenate(s, std::vector{padded, repeated}, static_cast<int>(s.between(0, x->rank() - 1)));
+      },
+      kExact);
+}
+
+TEST(Gather, AlongAnyAxis) {
+  expect_matches_reference(
+      40,
+      [](Sketch& s) {
+        Operand* x = random_tensor(s);
+        const int axis = static_cast<int>(s.between(0, x->rank() - 1));
+        const int batch_axes = static_cast<int>(s.between(0, axis));
+        Shape picks = x->shape.slice(0, batch_axes);
+        picks.push_back(s.between(1, 50));
+        Operand* indices = s.constant(s.pick({kInt32, kInt64}), picks);
+        for (int64_t i = 0; i < picks.elements(); ++i) set_integer(*indices, i, s.between(0, x->shape[axis] - 1));
+        return gather_along(s, x, axis, s.variable_like(*indices), batch_axes);
       },
       kExact);
 }

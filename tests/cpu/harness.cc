@@ -167,6 +167,7 @@ void expect_matches_reference(int seeds, const std::function<Operand*(Sketch&)>&
   ThreadPool team;
   ASSERT_TRUE(team.start(kThreads).ok());
   WeightStore weights;
+  int balance = 0;
   for (uint32_t seed = 0; seed < static_cast<uint32_t>(seeds) && !::testing::Test::HasFailure(); ++seed) {
     Outcome wanted;
     const Status built = run(build, seed, Backend(), alone, wanted);
@@ -180,13 +181,15 @@ void expect_matches_reference(int seeds, const std::function<Operand*(Sketch&)>&
       ASSERT_TRUE(run(build, seed, *make_cpu_backend({*tier, weights, 1, l2_bytes}), alone, got).ok());
       ASSERT_TRUE(run(build, seed, *make_cpu_backend({*tier, weights, kThreads, l2_bytes}), team, shared).ok());
       EXPECT_EQ(got.kernels.find("reference"), std::string::npos) << got.kernels;
-      if (!expectation.kernels.empty()) {
+      if (!expectation.kernels.empty() && got.kernels != "chain") {
         EXPECT_EQ(got.kernels, expectation.kernels);
       }
       compare(got, wanted, expectation);
       compare(shared, got, {.tolerance = 0, .steps = 0});
+      balance += shared.kernels.find(expectation.kernel_of_team) != std::string::npos ? 1 : -1;
     }
   }
+  EXPECT_GT(balance, 0) << "too few seeds ran " << expectation.kernel_of_team;
 }
 
 }  // namespace rp::testing

@@ -58,6 +58,8 @@ struct Expectation {
   double outliers = 0;
   // If set, the names of the kernels that run, joined by spaces.
   std::string kernels;
+  // If set, a kernel that several threads must use for most seeds.
+  std::string kernel_of_team;
 };
 
 // For each seed: the tuned back end uses no reference kernel, agrees with the reference, touches nothing outside its

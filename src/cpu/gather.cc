@@ -1,0 +1,71 @@
+#include "primitives/gather.h"
+
+#include <atomic>
+#include <cstring>
+
+#include "cpu/operators.h"
+
+namespace rp::cpu {
+namespace {
+
+class GatherOperator final : public Kernel {
+ public:
+  GatherOperator(const Target& target, const Instruction& instruction)
+      : Kernel("gather"),
+        instruction_(instruction),
+        g_(*instruction.as<Gather>()),
+        slice_bytes_(byte_size(instruction.inputs[0]->type.data, g_.inner)),
+        tasks_(std::min(g_.count, target.tasks_for(g_.batches * g_.outer * g_.count *
+                                                   static_cast<int64_t>(4 + slice_bytes_ / 16)))) {}
+
+  Status run(ThreadPool& pool, std::byte* scratch) override {
+    std::atomic<bool> in_range{true};
+    pool.run(tasks_, [&](int64_t task, int /*thread*/) {
+      const Share picks(g_.count, tasks_, task);
+      const Operand& indices = *instruction_.inputs[1];
+      if (!(indices.type.data == DataType::kInt32 ? copy(indices.as<int32_t>(), picks)
+                                                  : copy(indices.as<int64_t>(), picks))) {
+        in_range = false;
+      }
+    });
+    // The reference kernel words the error.
+    return in_range ? Status() : g_.run(instruction_, scratch);
+  }
+
+ private:
+  template <class Index>
+  bool copy(const Index* indices, Share picks) const {
+    const size_t bytes = slice_bytes_;
+    const auto slices = static_cast<size_t>(g_.indexed[0]);
+    for (int64_t block = 0; block < g_.batches * g_.outer; ++block) {
+      const Index* own = indices + (g_.batches == 1 ? 0 : block / g_.outer * g_.count);
+      const std::byte* from = instruction_.inputs[0]->as<std::byte>() + static_cast<size_t>(block) * slices * bytes;
+      std::byte* to =
+          instruction_.outputs[0]->as<std::byte>() + static_cast<size_t>(block * g_.count + picks.first) * bytes;
+      for (int64_t pick = picks.first; pick < picks.end; ++pick, to += bytes) {
+        if (static_cast<uint64_t>(own[pick]) >= slices) return false;
+        const std::byte* slice = from + static_cast<size_t>(own[pick]) * bytes;
+        bytes == sizeof(float) ? std::memcpy(to, slice, sizeof(float)) : std::memcpy(to, slice, bytes);
+      }
+    }
+    return true;
+  }
+
+  const Instruction& instruction_;
+  const Gather& g_;
+  size_t slice_bytes_;
+  int64_t tasks_;
+};
+
+}  // namespace
+
+bool gather_fits(const Instruction& instruction) {
+  const DataType indices = instruction.inputs[1]->type.data;
+  return instruction.as<Gather>()->indexed.rank() == 1 && (indices == DataType::kInt32 || indices == DataType::kInt64);
+}
+
+KernelPtr make_gather(const Target& target, const Instruction& instruction) {
+  return std::make_unique<GatherOperator>(target, instruction);
+}
+
+}  // namespace rp::cpu
