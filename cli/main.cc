@@ -15,7 +15,13 @@ namespace {
 enum ExitStatus { kSuccess = 0, kFailure = 1, kWrongUsage = 2 };
 
 void add_model_arguments(CLI::App& command, ModelArguments& model) {
-  command.add_option("MODEL", model.path, "A .tflite file, plain or gzipped")->required()->type_name("");
+  command.add_option("MODEL", model.path, "A .tflite file or a frozen GraphDef, plain or gzipped")
+      ->required()
+      ->type_name("");
+  command.add_option("--inputs", model.input_names, "A GraphDef's tensors to feed (default: its placeholders)")
+      ->type_name("NAME,...");
+  command.add_option("--outputs", model.output_names, "Its tensors to compute (default: those that nothing reads)")
+      ->type_name("NAME,...");
   command.add_option("--backend", model.backend, "Tuned kernels, or plain ones to compare against (default: cpu)")
       ->check(CLI::IsMember({"cpu", "reference"}).description(""))
       ->type_name("cpu|reference");
@@ -24,10 +30,15 @@ void add_model_arguments(CLI::App& command, ModelArguments& model) {
 
 void add_run(CLI::App& app) {
   const auto run = std::make_shared<RunArguments>();
-  CLI::App& command = *app.add_subcommand("run", "Run a model on pictures or arrays, and print what it finds");
+  CLI::App& command =
+      *app.add_subcommand("run", "Run a model on pictures, sound, text or arrays, and print what it finds");
   add_model_arguments(command, run->model);
-  command.add_option("INPUT", run->inputs, "A JPEG, PNG or .npy file for each input; a one-input model takes many")
+  command
+      .add_option("INPUT", run->inputs,
+                  "A JPEG, PNG, WAV or .npy file, or text, for each input; a one-input model takes many")
       ->type_name("");
+  command.add_option("--signature", run->signature, "Run this signature, whose inputs are sorted by name")
+      ->type_name("KEY");
   command.add_option("--labels", run->labels, "Class names, one a line (default: the model's own)")->type_name("FILE");
   for (const auto& [flag, values, help] :
        {std::tuple("--mean", &run->mean, "Subtract this from pixels: one number, or R,G,B"),

@@ -13,8 +13,15 @@ struct ModelArguments {
   std::string path;
   std::string backend = "cpu";
   unsigned threads = 1;
+  std::string input_names;  // Of a GraphDef, with commas between them.
+  std::string output_names;
 
-  redpoll::Options options() const { return {{"backend", backend}, {"threads", std::to_string(threads)}}; }
+  redpoll::Options options() const {
+    return {{"backend", backend},
+            {"threads", std::to_string(threads)},
+            {"input_names", input_names},
+            {"output_names", output_names}};
+  }
 };
 
 // Opens a plain or a gzipped model. It must outlive its runners.

@@ -36,7 +36,7 @@ std::vector<Files> group_into_runs(const Files& files, redpoll::Runner& runner) 
     std::string wanted;
     for (size_t i = 0; i < runner.input_count(); ++i) {
       const redpoll::Tensor tensor = runner.input(i).value();
-      wanted += fmt::format("{} \"{}\" {}", i == 0 ? ":" : ",", tensor.name(),
+      wanted += fmt::format("{} \"{}\" {}", i == 0 ? ":" : ",", runner.input_name(i),
                             describe(tensor.type(), tensor.declared_dims()));
     }
     fail<UsageError>("the model takes {} input file(s) but got {}; give one for each input, in order{}",
@@ -45,6 +45,15 @@ std::vector<Files> group_into_runs(const Files& files, redpoll::Runner& runner) 
   std::vector<Files> runs;
   for (const std::string& file : files) runs.push_back({file});
   return runs;
+}
+
+// Where a signature's tensor is among the inputs or the outputs of the main graph, if it belongs to that.
+std::optional<size_t> position_of(redpoll::Tensor tensor, redpoll::Runner& main,
+                                  redpoll::Result<redpoll::Tensor> (redpoll::Runner::*port)(size_t)) {
+  for (size_t position = 0; const auto other = (main.*port)(position); ++position) {
+    if (other->handle() == tensor.handle()) return position;
+  }
+  return {};
 }
 
 void save_outputs(const std::vector<Output>& outputs, const std::string& path, Notes& notes) {
@@ -63,7 +72,10 @@ void run_command(const RunArguments& arguments) {
   const ModelFile file(arguments.model);
   const redpoll::Model& model = file.model();
   model.check_operators().value();
-  redpoll::Runner runner = redpoll::Runner::create(model, arguments.model.options()).value();
+  redpoll::Runner main = redpoll::Runner::create(model, arguments.model.options()).value();
+  std::optional<redpoll::Runner> signature;
+  if (arguments.signature) signature = main.signature(*arguments.signature).value();
+  redpoll::Runner& runner = signature ? *signature : main;
 
   const std::vector<Files> runs = group_into_runs(arguments.inputs, runner);
   if (arguments.output && runs.size() > 1) {
@@ -71,13 +83,17 @@ void run_command(const RunArguments& arguments) {
   }
   Reading reading{.top = arguments.top, .threshold = arguments.threshold};
   if (arguments.labels) reading.labels = decode_labels(read_file(*arguments.labels), *arguments.labels);
+  for (size_t i = 0; i < runner.output_count(); ++i) {
+    reading.main_positions.push_back(position_of(runner.output(i).value(), main, &redpoll::Runner::output));
+  }
   const Normalization normalization{arguments.mean, arguments.stddev};
 
   Notes notes;
   for (const Files& files : runs) {
     reading.from_picture = false;
     for (size_t i = 0; i < files.size(); ++i) {
-      const Input input{model, i, runner.input(i).value()};
+      const redpoll::Tensor tensor = runner.input(i).value();
+      const Input input{model, position_of(tensor, main, &redpoll::Runner::input), tensor};
       reading.from_picture |= feed_file(files[i], input, normalization, notes) == FileKind::kPicture;
     }
     runner.run().value();

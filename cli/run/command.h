@@ -14,6 +14,7 @@ struct RunArguments {
   std::vector<std::string> inputs;
   std::vector<float> mean;
   std::vector<float> stddev;
+  std::optional<std::string> signature;
   std::optional<std::string> labels;
   std::optional<std::string> output;
   unsigned top = 5;

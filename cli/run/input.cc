@@ -1,5 +1,8 @@
 #include "run/input.h"
 
+#include <algorithm>
+#include <filesystem>
+
 #include "formats/npy.h"
 #include "support/failure.h"
 #include "support/files.h"
@@ -28,13 +31,38 @@ std::string_view explain_unreadable(std::string_view bytes) {
   for (const auto& [offset, magic, explanation] : kKnown) {
     if (offset < bytes.size() && bytes.substr(offset).starts_with(magic)) return explanation;
   }
-  return "is not a JPEG, PNG or .npy file; convert it to one of those";
+  return "is not a JPEG, PNG, WAV or .npy file; convert it to one of those";
+}
+
+Array one_string(std::string text, redpoll::Tensor tensor) {
+  const std::span<const int64_t> declared = tensor.declared_dims();
+  if (std::ranges::any_of(declared, [](int64_t size) { return size != 1 && size != -1; })) {
+    fail("input \"{}\" expects {}, not one string; save the strings as .npy", tensor.name(),
+         describe(tensor.type(), declared));
+  }
+  return {.type = REDPOLL_STRING, .dims = Dims(declared.size(), 1), .strings = {std::move(text)}};
 }
 
 }  // namespace
 
 FileKind feed_file(const std::string& path, const Input& input, const Normalization& requested, Notes& notes) {
+  const bool takes_text = input.tensor.type() == REDPOLL_STRING;
+  std::error_code ignored;
+  if (takes_text && (!std::filesystem::exists(path, ignored) || std::filesystem::is_directory(path, ignored))) {
+    notes.add("input \"{}\": an argument that names no file is taken as the text", input.tensor.name());
+    write_tensor(input.tensor, one_string(path, input.tensor));
+    return FileKind::kArray;
+  }
   const std::string bytes = read_file(path);
+  if (takes_text && !bytes.starts_with(kNpyMagic)) {
+    notes.add("input \"{}\": a file's bytes are taken as one string", input.tensor.name());
+    write_tensor(input.tensor, one_string(bytes, input.tensor));
+    return FileKind::kArray;
+  }
+  if (is_wav(bytes)) {
+    write_tensor(input.tensor, fit_sound(decode_wav(bytes, path), path, input.tensor, notes));
+    return FileKind::kArray;
+  }
   if (is_picture(bytes)) {
     write_tensor(input.tensor, fit_picture(decode_picture(bytes, path), input, requested, notes));
     return FileKind::kPicture;

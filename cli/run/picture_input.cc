@@ -76,8 +76,8 @@ Scaling choose_scaling(const Input& input, const Normalization& requested, size_
                   per_channel(requested.stddev, 1, channels, "--std")};
   if (requested.given()) return {n, true, "as asked"};
   int found = 0;
-  if (redpoll_model_input_normalization(input.model.handle(), input.position, channels, n.mean.data(), n.stddev.data(),
-                                        &found) != REDPOLL_OK) {
+  if (input.position && redpoll_model_input_normalization(input.model.handle(), *input.position, channels,
+                                                          n.mean.data(), n.stddev.data(), &found) != REDPOLL_OK) {
     fail("{}, or pass --mean and --std", redpoll_last_error());
   }
   if (found) return {n, true, "from the model's metadata"};

@@ -19,10 +19,11 @@ Output read_output(redpoll::Tensor tensor) {
 }
 
 // Labels are a convenience, so damaged ones cost a note and not the run.
-Labels packed_labels(const redpoll::Model& model, size_t output, Notes& notes) {
+Labels packed_labels(const redpoll::Model& model, std::optional<size_t> output, Notes& notes) {
+  if (!output) return {};
   redpoll_string file{};
   try {
-    if (redpoll_model_output_labels(model.handle(), output, &file) != REDPOLL_OK) fail("{}", redpoll_last_error());
+    if (redpoll_model_output_labels(model.handle(), *output, &file) != REDPOLL_OK) fail("{}", redpoll_last_error());
     if (file.size > 0) return decode_labels({file.data, file.size}, "the label file in the model");
   } catch (const std::runtime_error& error) {
     notes.add("the model's own labels are not used: {}", error.what());
@@ -125,7 +126,7 @@ std::optional<std::vector<Class>> read_classes(const redpoll::Model& model, cons
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (!is_score_list(outputs[i])) continue;
     scores = &outputs[i];
-    const Labels labels = reading.labels ? *reading.labels : packed_labels(model, i, notes);
+    const Labels labels = reading.labels ? *reading.labels : packed_labels(model, reading.main_positions[i], notes);
     if (const auto aligned = align(labels, scores->values.size(), notes)) {
       return best_classes(*scores, *aligned, reading.top);
     }
@@ -148,10 +149,13 @@ std::optional<std::vector<Class>> read_classes(const redpoll::Model& model, cons
 
 Results read_results(const redpoll::Model& model, redpoll::Runner& runner, const Reading& reading, Notes& notes) {
   Results results;
-  for (size_t i = 0; i < runner.output_count(); ++i) results.outputs.push_back(read_output(runner.output(i).value()));
-  if (const auto detector = find_detector(model, runner)) {
-    const Labels labels =
-        reading.labels ? detector_labels(*reading.labels, notes) : packed_labels(model, (*detector)[1], notes);
+  for (size_t i = 0; i < runner.output_count(); ++i) {
+    results.outputs.emplace_back(read_output(runner.output(i).value())).name = runner.output_name(i);
+  }
+  const bool in_main_graph = !results.outputs.empty() && reading.main_positions[0];
+  if (const auto detector = in_main_graph ? find_detector(model, runner) : std::nullopt) {
+    const Labels labels = reading.labels ? detector_labels(*reading.labels, notes)
+                                         : packed_labels(model, reading.main_positions[(*detector)[1]], notes);
     if (labels.empty()) notes.add("the classes have no names; pass --labels");
     results.detections = read_detections(results.outputs, *detector, labels, reading.threshold);
   } else {

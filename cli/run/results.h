@@ -42,6 +42,8 @@ struct Reading {
   size_t top = 0;
   double threshold = 0;
   bool from_picture = false;
+  // Each output's place among those of the main graph, which the metadata describes.
+  std::vector<std::optional<size_t>> main_positions;
 };
 
 Results read_results(const redpoll::Model& model, redpoll::Runner& runner, const Reading& reading, Notes& notes);

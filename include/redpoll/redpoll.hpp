@@ -149,9 +149,23 @@ class Options {
     return *this;
   }
 
+  // As redpoll_options_add_operator().
+  Options& add_operator(std::string name, redpoll_operator_function shape, redpoll_operator_function run,
+                        void* context = nullptr) {
+    operators_.push_back({std::move(name), shape, run, context});
+    return *this;
+  }
+
  private:
   friend class Model;
   friend class Runner;
+
+  struct Operator {
+    std::string name;
+    redpoll_operator_function shape;
+    redpoll_operator_function run;
+    void* context;
+  };
 
   // detail::make for a C function that takes options just before the handle.
   template <class T, class Handle, class Function, class... Arguments>
@@ -163,10 +177,15 @@ class Options {
       const auto accepted = detail::check(redpoll_options_set(options->get(), name.c_str(), value.c_str()));
       if (!accepted) return accepted.error();
     }
+    for (const auto& [name, shape, run, context] : operators_) {
+      const auto added = detail::check(redpoll_options_add_operator(options->get(), name.c_str(), shape, run, context));
+      if (!added) return added.error();
+    }
     return detail::make<T, Handle>(function, arguments..., options->get());
   }
 
   std::vector<std::pair<std::string, std::string>> values_;
+  std::vector<Operator> operators_;
 };
 
 // A reference to one of a runner's tensors, good while that runner lives. Its spans are good until the next resize,
