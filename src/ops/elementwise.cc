@@ -29,6 +29,17 @@ Operand* select_by_index(Builder& b, Operand* condition, Operand* then, Operand*
   return gather_along(b, concatenate(b, both, 0), 0, picks);
 }
 
+// No formula holds strings, so they are picked by index from both sides together.
+Operand* select_strings(Builder& b, Operand* condition, Operand* then, Operand* otherwise) {
+  const auto places = [&](const Operand* side, int64_t first) {
+    return b.reshape(b.sequence(DataType::kInt32, side->elements(), first), side->shape);
+  };
+  Operand* const sides[] = {b.reshape(then, {then->elements()}), b.reshape(otherwise, {otherwise->elements()})};
+  Operand* first_places = places(then, 0);
+  Operand* chosen = select(b, condition, first_places, places(otherwise, then->elements()));
+  return gather_along(b, concatenate(b, sides, 0), 0, chosen);
+}
+
 }  // namespace
 
 Status Unary::lower(Lowering& b) const { return b.finish(unary(b, opcode, b.in(0), b.output_type(0, b.in(0)->type))); }
@@ -83,6 +94,7 @@ Status Select::lower(Lowering& b) const {
     condition = b.reshape(condition, Shape::filled(b.in(1)->rank(), 1).with(0, condition->elements()));
   }
   if (!is_real(b.in(1)->type.data)) return b.finish(select_by_index(b, condition, b.in(1), b.in(2)));
+  if (b.in(1)->type.data == DataType::kString) return b.finish(select_strings(b, condition, b.in(1), b.in(2)));
   Operand* then = b.as_output(b.in(1));
   return b.finish(select(b, condition, then, b.as_output(b.in(2))));
 }

@@ -177,18 +177,14 @@ Status JoinStrings::run(HostCall& call) const {
   Shape shape;
   for (size_t input = 0; input < call.input_count(); ++input) {
     RP_TRY(call.expect(input, DataType::kString));
-    const Shape& other = call.in(input)->shape;
-    if (shape.rank() == 0) shape = other;
-    if (other.rank() != 0 && other != shape) {
-      return invalid_data("strings of shapes {} and {} can't be joined; check the model's inputs", shape, other);
-    }
+    RP_TRY(broadcast_shapes(shape, call.in(input)->shape, shape));
   }
   RP_TRY(call.out(0).allocate(DataType::kString, shape));
   TextWriter writer(call);
   for (int64_t i = 0; i < shape.elements(); ++i) {
     for (size_t input = 0; input < call.input_count(); ++input) {
       if (input != 0) writer.append(separator);
-      writer.append(call.in(input)->as<Text>()[call.in(input)->rank() == 0 ? 0 : i].view());
+      writer.append(call.in(input)->as<Text>()[broadcast_index(*call.in(input), shape, i)].view());
     }
     RP_TRY(writer.finish(call.out(0).as<Text>()[i]));
   }

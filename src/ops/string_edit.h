@@ -39,7 +39,7 @@ struct RegexReplace : HostOpOf<RegexReplace> {
   Status run(HostCall& call) const override;
 };
 
-// Joins its inputs element by element; each is a scalar or has the shape of the result.
+// Joins its inputs element by element, with broadcasting.
 struct JoinStrings : HostOpOf<JoinStrings> {
   static constexpr OpTraits kTraits{.max_inputs = OpTraits::kMany};
   std::string separator;

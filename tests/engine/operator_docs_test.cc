@@ -51,6 +51,7 @@ std::string with_current_lists(std::string page) {
   Names anywhere;
   Names graph_only;
   for (const tensorflow::OperatorEntry& entry : tensorflow::operator_table()) {
+    if (entry.role == tensorflow::Role::kVariable) continue;  // Known only so that the error can say "freeze it".
     (entry.read != nullptr ? anywhere : graph_only).push_back(code(entry.name));
   }
   set_list(page, "builtin", builtin);

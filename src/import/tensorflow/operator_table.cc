@@ -15,6 +15,7 @@
 #include "ops/rearrange.h"
 #include "ops/scatter.h"
 #include "ops/search.h"
+#include "ops/sequences.h"
 #include "ops/shape.h"
 #include "ops/slice.h"
 #include "ops/string_edit.h"
@@ -93,7 +94,7 @@ constexpr OperatorEntry kOperators[] = {
     {"Neg", with<read_real_or_complex, Opcode::kNeg, Complex::kNegative>},
     {"Exp", with<read_real_or_complex, Opcode::kExp, Complex::kExponential>},
     {"Square", read_as<ops::Square>},
-    {"Add", with<read_binary, Opcode::kAdd>},
+    {"Add", read_sum},
     {"AddV2", with<read_binary, Opcode::kAdd>},
     {"Sub", with<read_binary, Opcode::kSub>},
     {"Mul", with<read_binary, Opcode::kMul>},
@@ -153,6 +154,7 @@ constexpr OperatorEntry kOperators[] = {
     {"Select", read_select},
     {"SelectV2", read_as<ops::Select>},
     {"Cast", read_cast, "DstT"},
+    {"Dequantize", read_dequantization, "float32"},
     {"Bitcast", read_bitcast, "type"},
     {"FakeQuantWithMinMaxArgs", read_fake_quantization, "float32"},
     {"FakeQuantWithMinMaxVars", read_fake_quantization, "float32"},
@@ -256,6 +258,8 @@ constexpr OperatorEntry kOperators[] = {
     {"DynamicStitch", read_as<ops::StitchSlices>},
     {"ParallelDynamicStitch", read_as<ops::StitchSlices>},
     {"Range", read_as<ops::Range>, "Tidx=int32"},
+    {"LinSpace", read_as<ops::EvenSteps>},
+    {"ListDiff", read_set_difference, "out:T idx:out_idx=int32"},
     {"OnesLike", read_ones_like},
     {"OneHot", read_one_hot},
     {"Squeeze", read_squeeze},
@@ -298,10 +302,14 @@ constexpr OperatorEntry kOperators[] = {
     {"ExtractImagePatches", read_image_patches},
     {"BiasAdd", read_bias_add},
     {"BiasAddV1", read_bias_add},
-    {"FusedBatchNorm", read_batch_normalization, "y:T batch_mean:T batch_variance:T reserve_space_1:T reserve_space_2:T"},
-    {"FusedBatchNormV2", read_batch_normalization, "y:T batch_mean:U batch_variance:U reserve_space_1:U reserve_space_2:U"},
-    {"FusedBatchNormV3", read_batch_normalization, "y:T batch_mean:U batch_variance:U reserve_space_1:U reserve_space_2:U reserve_space_3:U"},
+    {"FusedBatchNorm", read_batch_normalization,
+     "y:T batch_mean:T batch_variance:T reserve_space_1:T reserve_space_2:T"},
+    {"FusedBatchNormV2", read_batch_normalization,
+     "y:T batch_mean:U batch_variance:U reserve_space_1:U reserve_space_2:U"},
+    {"FusedBatchNormV3", read_batch_normalization,
+     "y:T batch_mean:U batch_variance:U reserve_space_1:U reserve_space_2:U reserve_space_3:U"},
     {"BatchNormWithGlobalNormalization", read_global_normalization},
+    {"LSTMBlockCell", read_lstm_cell, "i:T cs:T f:T o:T ci:T co:T h:T"},
     {"LRN", read_local_normalization, "T=float32"},
     {"Relu", with<read_relu, /*at_most_six=*/false>},
     {"Relu6", with<read_relu, /*at_most_six=*/true>},
@@ -338,10 +346,14 @@ constexpr OperatorEntry kOperators[] = {
     {"NonMaxSuppressionV3", read_suppression, "int32"},
     {"NonMaxSuppressionV4", read_suppression, "selected_indices:int32 valid_outputs:int32"},
     {"NonMaxSuppressionV5", read_suppression, "selected_indices:int32 selected_scores:float32 valid_outputs:int32"},
-    {"CombinedNonMaxSuppression", read_combined_suppression, "nmsed_boxes:float32 nmsed_scores:float32 nmsed_classes:float32 valid_detections:int32"},
+    {"CombinedNonMaxSuppression", read_combined_suppression,
+     "nmsed_boxes:float32 nmsed_scores:float32 nmsed_classes:float32 valid_detections:int32"},
     {"CropAndResize", read_crop_and_resize, "float32"},
-    {"CTCGreedyDecoder", read_ctc_greedy, "decoded_indices:int64 decoded_values:int64 decoded_shape:int64 log_probability:float32"},
-    {"CTCBeamSearchDecoder", read_ctc_beam_search, "decoded_indices:int64*top_paths decoded_values:int64*top_paths decoded_shape:int64*top_paths log_probability:float32"},
+    {"CTCGreedyDecoder", read_ctc_greedy,
+     "decoded_indices:int64 decoded_values:int64 decoded_shape:int64 log_probability:float32"},
+    {"CTCBeamSearchDecoder", read_ctc_beam_search,
+     "decoded_indices:int64*top_paths decoded_values:int64*top_paths decoded_shape:int64*top_paths "
+     "log_probability:float32"},
 
     // Lists. The numbers are the positions of the inputs that readers.h names.
     {"EmptyTensorList", with<read_list_create, kAbsent, 0>, "variant"},
@@ -354,11 +366,14 @@ constexpr OperatorEntry kOperators[] = {
     {"TensorListPushBack", with<read_list_write, Write::kPush, 1, kAbsent, kAbsent>, "variant"},
     {"TensorListScatterIntoExistingList", with<read_list_write, Write::kScatter, 1, 2, kAbsent>, "variant"},
     {"TensorListGetItem", with<read_list_read, Read::kGet, 1, 2, kAbsent>, "element_dtype"},
-    {"TensorListPopBack", with<read_list_read, Read::kPop, kAbsent, 1, kAbsent>, "output_handle:variant tensor:element_dtype"},
+    {"TensorListPopBack", with<read_list_read, Read::kPop, kAbsent, 1, kAbsent>,
+     "output_handle:variant tensor:element_dtype"},
     {"TensorListStack", with<read_list_read, Read::kStack, kAbsent, 1, kAbsent>, "element_dtype"},
     {"TensorListGather", with<read_list_read, Read::kStack, 1, 2, kAbsent>, "element_dtype"},
-    {"TensorListConcat", with<read_list_read, Read::kConcat, kAbsent, kAbsent, kAbsent>, "tensor:element_dtype lengths:int64"},
-    {"TensorListConcatV2", with<read_list_read, Read::kConcat, kAbsent, 1, kAbsent>, "tensor:element_dtype lengths:int64"},
+    {"TensorListConcat", with<read_list_read, Read::kConcat, kAbsent, kAbsent, kAbsent>,
+     "tensor:element_dtype lengths:int64"},
+    {"TensorListConcatV2", with<read_list_read, Read::kConcat, kAbsent, 1, kAbsent>,
+     "tensor:element_dtype lengths:int64"},
     {"TensorListLength", read_as<ops::ListLength>, "int32"},
     {"TensorListElementShape", read_list_element_shape, "shape_type"},
     {"TensorListResize", read_as<ops::ListResize>, "variant"},

@@ -13,6 +13,7 @@
 #include "ops/reduction.h"
 #include "ops/scatter.h"
 #include "ops/search.h"
+#include "ops/sequences.h"
 #include "ops/shape.h"
 #include "ops/slice.h"
 
@@ -153,8 +154,9 @@ Status read_invert_permutation(NodeReader& r) {
 
 Status read_diagonal(NodeReader& r, Diagonal kind) {
   const bool is_main = holds_only(r.input_value(kind == Diagonal::kSet ? 2 : 1), 0);
-  const bool is_plain = kind != Diagonal::kMake || (holds_only(r.input_value(2), -1) &&
-                                                    holds_only(r.input_value(3), -1) && holds_only(r.input_value(4), 0));
+  const bool is_plain =
+      kind != Diagonal::kMake ||
+      (holds_only(r.input_value(2), -1) && holds_only(r.input_value(3), -1) && holds_only(r.input_value(4), 0));
   if (!is_main || !is_plain) return r.report_missing("with other diagonals, sizes or padding");
   if (kind == Diagonal::kSet) return r.finish(ops::MatrixSetDiagonal(), {r.in(0), r.in(1)});
   r.inputs = {r.in(0)};
@@ -164,6 +166,11 @@ Status read_diagonal(NodeReader& r, Diagonal kind) {
 Status read_top_k(NodeReader& r) {
   r.declare_output(1, r.node.type("index_type", DataType::kInt32));
   return r.finish(ops::TopK(), {r.in(0), r.node.has("k") ? r.integer(r.node.integer("k")) : r.in(1)});
+}
+
+Status read_set_difference(NodeReader& r) {
+  r.declare_output(1, r.node.type("out_idx", DataType::kInt32));
+  return r.finish(ops::SetDifference());
 }
 
 Status read_unique(NodeReader& r) {
@@ -199,7 +206,8 @@ Status read_segments(NodeReader& r, Segments segments, Scatter::Combine combine,
   // An empty segment gives 0.
   ops::Formula::Function finish = [](const Symbol* x) { return choose(x[1], x[0], 0); };
   if (divisor == Divisor::kCount) finish = [](const Symbol* x) { return x[0] / larger(x[1], 1); };
-  if (divisor == Divisor::kRootOfCount) finish = [](const Symbol* x) { return x[0] * apply(Opcode::kRsqrt, larger(x[1], 1)); };
+  if (divisor == Divisor::kRootOfCount)
+    finish = [](const Symbol* x) { return x[0] * apply(Opcode::kRsqrt, larger(x[1], 1)); };
   return r.finish(ops::Formula(finish), {result, r.apply(ops::SegmentReduction(), {ones_like(r, slices), ids, count})});
 }
 

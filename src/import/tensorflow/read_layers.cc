@@ -6,6 +6,8 @@
 #include "ops/creation.h"
 #include "ops/elementwise.h"
 #include "ops/gather.h"
+#include "ops/join.h"
+#include "ops/matmul.h"
 #include "ops/normalization.h"
 #include "ops/patches.h"
 #include "ops/pooling.h"
@@ -104,7 +106,8 @@ Status read_conv_2d(NodeReader& r, bool depthwise) {
   ops::Convolution op;
   op.sliding = spatial.sliding();
   op.depthwise = depthwise;
-  const ValueId weights = depthwise ? r.apply(ops::DepthwiseWeights(), {r.in(1)}) : transposed(r, r.in(1), {3, 0, 1, 2});
+  const ValueId weights =
+      depthwise ? r.apply(ops::DepthwiseWeights(), {r.in(1)}) : transposed(r, r.in(1), {3, 0, 1, 2});
   return spatial.finish(share(op), {spatial.image(0), weights});
 }
 
@@ -185,7 +188,47 @@ Status read_global_normalization(NodeReader& r) {
   ops::BatchNormalization op;
   op.epsilon = r.node.real("variance_epsilon");
   while (r.outputs.size() < ops::BatchNormalization::kTraits.min_outputs) r.outputs.push_back(r.graph.add_value({}));
-  return r.finish(op, {r.in(0), r.node.flag("scale_after_normalization") ? r.in(4) : r.real(1), r.in(3), r.in(1), r.in(2)});
+  return r.finish(op,
+                  {r.in(0), r.node.flag("scale_after_normalization") ? r.in(4) : r.real(1), r.in(3), r.in(1), r.in(2)});
+}
+
+// One step of tf.contrib.rnn.LSTMBlockCell.
+Status read_lstm_cell(NodeReader& r) {
+  enum { kX, kOldCell, kOldOutput, kWeights, kInputPeephole, kForgetPeephole, kOutputPeephole, kBias };
+  const auto formula = [&](ops::Formula::Function function, std::vector<ValueId> inputs) {
+    return r.apply(ops::Formula(function), std::move(inputs));
+  };
+  const auto gate = [&](ValueId sum, ValueId cell, size_t peephole) {
+    if (r.node.flag("use_peephole"))
+      sum = formula([](const Symbol* x) { return x[0] + x[1] * x[2]; }, {sum, cell, r.in(peephole)});
+    return formula([](const Symbol* x) { return apply(Opcode::kLogistic, x[0]); }, {sum});
+  };
+  const auto squashed = [&](ValueId sum) {
+    return formula([](const Symbol* x) { return apply(Opcode::kTanh, x[0]); }, {sum});
+  };
+  ops::Concatenate join;
+  join.axis = 1;
+  const ValueId products = r.apply(ops::BatchMatMul(), {r.apply(join, {r.in(kX), r.in(kOldOutput)}), r.in(kWeights)});
+  std::vector<ValueId> sums(4);
+  for (ValueId& sum : sums) sum = r.graph.add_value({});
+  r.add_node(share(ops::Split()), {r.integer(1), r.apply(ops::BiasAdd(), {products, r.in(kBias)})}, sums);
+  sums[2] = formula([](const Symbol* x) { return x[0] + x[1]; }, {sums[2], r.real(r.node.real("forget_bias", 1))});
+  const ValueId input = gate(sums[0], r.in(kOldCell), kInputPeephole);
+  const ValueId candidate = squashed(sums[1]);
+  const ValueId forget = gate(sums[2], r.in(kOldCell), kForgetPeephole);
+  ValueId cell =
+      formula([](const Symbol* x) { return x[0] * x[1] + x[2] * x[3]; }, {input, candidate, forget, r.in(kOldCell)});
+  if (const float limit = r.node.real("cell_clip", 3); limit > 0) {
+    ops::Clip clip;
+    clip.range = {-limit, limit};
+    cell = r.apply(clip, {cell});
+  }
+  const ValueId output = gate(sums[3], cell, kOutputPeephole);
+  const ValueId shown = squashed(cell);
+  const ValueId result = formula([](const Symbol* x) { return x[0] * x[1]; }, {output, shown});
+  for (size_t i = 0; const ValueId value : {input, cell, forget, output, candidate, shown, result})
+    RP_TRY(r.finish_as(value, i++));
+  return {};
 }
 
 Status read_local_normalization(NodeReader& r) {

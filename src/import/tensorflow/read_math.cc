@@ -7,6 +7,7 @@
 #include "ops/matmul.h"
 #include "ops/reduction.h"
 #include "ops/shape.h"
+#include "ops/string_edit.h"
 
 namespace rp::tensorflow {
 namespace {
@@ -50,6 +51,29 @@ Status read_binary(NodeReader& r, Opcode opcode) {
 Status read_swapped(NodeReader& r, Opcode opcode) {
   if (r.inputs.size() == 2) std::swap(r.inputs[0], r.inputs[1]);
   return read_binary(r, opcode);
+}
+
+Status read_sum(NodeReader& r) {
+  return r.node.type("T") == DataType::kString ? r.finish(ops::JoinStrings()) : read_binary(r, Opcode::kAdd);
+}
+
+// The 8-bit weights that the Graph Transform Tool makes. The inputs are the levels, the lowest value and the highest.
+Status read_dequantization(NodeReader& r) {
+  using ops::Symbol;
+  const std::string_view mode = r.node.text("mode", "MIN_COMBINED");
+  if (r.node.type("T") != DataType::kUint8 || mode == "SCALED" || r.node.integer("axis", -1) != -1) {
+    return r.report_missing("other than of quint8 with one range, in a MIN mode");
+  }
+  ops::Formula::Function function = [](const Symbol* x) { return x[0] * ((x[2] - x[1]) / 255) + x[1]; };
+  if (mode == "MIN_FIRST") {
+    function = [](const Symbol* x) {
+      const Symbol step = (x[2] - x[1]) / 255;
+      const Symbol steps_to_lowest =
+          apply(Opcode::kFloor, apply(Opcode::kAbs, x[1] / step) + 0.5) * apply(Opcode::kSign, x[1]);
+      return choose(step, (x[0] + steps_to_lowest) * step, x[1]);
+    };
+  }
+  return r.finish(ops::Formula(function, DataType::kFloat32));
 }
 
 Status read_division(NodeReader& r) {
@@ -112,7 +136,8 @@ Status read_arg_reduction(NodeReader& r, Reduce::Mode mode) {
 
 Status read_l2_loss(NodeReader& r) {
   const ValueId flat = r.apply(ops::Reshape(), {r.in(0), r.integers({-1})});
-  return r.finish(reduction(Reduce::Mode::kSum), {r.apply(ops::Formula(ops::functions::half_square), {flat}), r.integer(0)});
+  return r.finish(reduction(Reduce::Mode::kSum),
+                  {r.apply(ops::Formula(ops::functions::half_square), {flat}), r.integer(0)});
 }
 
 Status read_cumsum(NodeReader& r) {

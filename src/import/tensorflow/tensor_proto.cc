@@ -73,10 +73,11 @@ size_t read_listed(Message tensor, const Value& value) {
 DataType data_type_of(int64_t code) {
   using enum DataType;
   constexpr int64_t kReferenceOffset = 100;
-  // The quantised types, from 11 to 16, carry their ranges in other tensors.
-  static constexpr DataType kTypes[] = {kUnknown, kFloat32, kFloat64,    kInt32,   kUint8,    kInt16,   kInt8,     kString,
-                                 kComplex64, kInt64, kBool,       kUnknown, kUnknown,  kUnknown, kBfloat16, kUnknown,
-                                 kUnknown, kUint16,  kComplex128, kFloat16, kResource, kVariant, kUint32,   kUint64};
+  // Of the quantised types, from 11 to 16, only quint8 is read: as the levels that Dequantize takes.
+  static constexpr DataType kTypes[] = {kUnknown,    kFloat32, kFloat64,   kInt32,   kUint8,   kInt16,
+                                        kInt8,       kString,  kComplex64, kInt64,   kBool,    kUnknown,
+                                        kUint8,      kUnknown, kBfloat16,  kUnknown, kUnknown, kUint16,
+                                        kComplex128, kFloat16, kResource,  kVariant, kUint32,  kUint64};
   if (code > kReferenceOffset) code -= kReferenceOffset;
   return code >= 0 && code < std::ssize(kTypes) ? kTypes[code] : kUnknown;
 }
