@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times an LSTM loop at 1,000 and at 10,000 steps, to show that time grows linearly with a sequence's length.
 
-    PYTHONPATH=build/release/python:tests/python build/venv/bin/python bench/sequence_length.py
+PYTHONPATH=build/release/python:tests/python build/venv/bin/python bench/sequence_length.py
 """
 
 import argparse
@@ -9,6 +9,7 @@ import sys
 import time
 
 import numpy as np
+
 import redpoll
 from recurrent_models import Lstm
 

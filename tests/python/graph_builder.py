@@ -108,7 +108,9 @@ class GraphBuilder:
         def enter(x, is_constant=True):
             return self.op("Enter", [x], frame_name=frame, is_constant=is_constant)
 
-        merges = [self.op("Merge", [enter(x, False), f"{frame}/next_{i}"], f"{frame}/{i}") for i, x in enumerate(initial)]
+        merges = [
+            self.op("Merge", [enter(x, False), f"{frame}/next_{i}"], f"{frame}/{i}") for i, x in enumerate(initial)
+        ]
         again = self.op("LoopCond", [condition(enter, *merges)])
         switches = [self.op("Switch", [merge, again]) for merge in merges]
         for i, x in enumerate(body(enter, *(self.op("Identity", [f"{switch}:1"]) for switch in switches))):

@@ -1,6 +1,7 @@
 """One LSTM over [time, 1, features], in the two forms in which TensorFlow exports it, and in NumPy."""
 
 import numpy as np
+
 from graph_builder import GraphBuilder
 from model_builder import ModelBuilder, fill, schema
 
