@@ -44,12 +44,13 @@ struct Splitter {
     }
     for (int64_t splits = 0;;) {
       const size_t end = is_set ? text.find_first_of(separator) : text.find(separator);
-      if (!skip_empty || (end != 0 && !text.empty())) {
-        if (most_splits > 0 && splits++ == most_splits) return tokens.add(text);
-        RP_TRY(tokens.add(text.substr(0, end)));
-      }
-      if (end == kNowhere) return {};
-      text.remove_prefix(end + (is_set ? 1 : separator.size()));
+      const bool has_token = !skip_empty || (end != 0 && !text.empty());
+      if (has_token) RP_TRY(tokens.add(text.substr(0, end)));
+      if (end == kNowhere && !(has_token && skip_empty && splits + 1 == most_splits)) return {};
+      text.remove_prefix(end == kNowhere ? text.size() : end + (is_set ? 1 : separator.size()));
+      if (!has_token || ++splits != most_splits) continue;
+      // Unlike Python, TensorFlow counts the rest as a token even where only white space, or nothing, is left.
+      return tokens.add(skip_empty ? text.substr(std::min(text.size(), text.find_first_not_of(separator))) : text);
     }
   }
 };
