@@ -8,14 +8,21 @@
 #include "ops/slice.h"
 
 namespace rp::tflite {
+namespace {
+
+// RESHAPE's second input beats its options only if it is a vector of int32. Without options it may also be of another
+// type, or computed and of a rank that the file doesn't give.
+bool counts_as_shape(const Value& input, bool has_options) {
+  if (has_options) return input.type.data == DataType::kInt32 && input.rank() == 1;
+  return input.rank() == 1 || (input.rank() == 0 && !input.constant());
+}
+
+}  // namespace
 
 Status read_reshape(OperatorReader& r) {
   enum { kNewShape };
   const auto dims = r.options(OptionsType::kReshape).array<int32_t>(kNewShape).to_vector();
-  // A second input counts only if it is a vector of int32. The rank of a computed one may be missing from the file.
-  const Value* shape = r.input_value(1);
-  if (shape == nullptr || shape->type.data != DataType::kInt32 ||
-      (shape->rank() != 1 && (shape->constant() || shape->rank() > 1 || !dims.empty()))) {
+  if (r.in(1) == kNoValue || !counts_as_shape(*r.input_value(1), !dims.empty())) {
     const bool scalar = dims.size() == 1 && dims[0] == 0;  // An old spelling.
     r.inputs.resize(2, kNoValue);
     RP_TRY(r.add_constant(DataType::kInt32, {scalar ? 0 : std::ssize(dims)}, dims.data(), r.inputs[1]));

@@ -29,7 +29,10 @@ class SubgraphReader {
     graph_.name = table_.text(SubgraphField::kName);
     RP_TRY(read_tensors());
     RP_TRY(read_indices(table_, SubgraphField::kInputs, false, graph_.inputs));
-    for (const ValueId input : graph_.inputs) define(input);
+    for (const ValueId input : graph_.inputs) {
+      define(input);
+      graph_.value(input).data = nullptr;  // Some old converters gave inputs a buffer of zeros.
+    }
     for (const Table& op : table_.tables(SubgraphField::kOperators)) RP_TRY(read_operator(op));
     RP_TRY(read_indices(table_, SubgraphField::kOutputs, false, graph_.outputs));
     RP_TRY(check_ports(graph_.inputs));
