@@ -31,6 +31,8 @@ struct OpTraits {
   bool reads_shapes_only = false;
   // A host operator that must run even if nothing uses its outputs.
   bool has_effects = false;
+  // A host operator that changes nothing and always gives the same shapes. Planning runs it, to plan what follows.
+  bool runs_in_planning = false;
 };
 
 class Op {

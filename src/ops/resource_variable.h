@@ -9,7 +9,7 @@ namespace rp::ops {
 
 // The handle of a variable or a table.
 struct ResourceHandle : HostOpOf<ResourceHandle> {
-  static constexpr OpTraits kTraits{.min_inputs = 0, .max_inputs = 0};
+  static constexpr OpTraits kTraits{.min_inputs = 0, .max_inputs = 0, .runs_in_planning = true};
   std::string name;
 
   explicit ResourceHandle(std::string shared_name) : name(std::move(shared_name)) {}

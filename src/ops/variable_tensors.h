@@ -12,14 +12,15 @@ namespace rp::ops {
 
 // Input: the handle of the resource that holds them.
 struct LoadVariables : HostOpOf<LoadVariables> {
-  static constexpr OpTraits kTraits{.max_outputs = OpTraits::kMany};
+  static constexpr OpTraits kTraits{.max_outputs = OpTraits::kMany, .runs_in_planning = true};
   std::vector<Tensor> variables;  // The type and shape of each output.
   Status run(HostCall& call) const override;
 };
 
 // Inputs: that handle, and the new values.
 struct StoreVariables : HostOpOf<StoreVariables> {
-  static constexpr OpTraits kTraits{.max_inputs = OpTraits::kMany, .min_outputs = 0, .max_outputs = 0, .has_effects = true};
+  static constexpr OpTraits kTraits{
+      .max_inputs = OpTraits::kMany, .min_outputs = 0, .max_outputs = 0, .has_effects = true};
   Status run(HostCall& call) const override;
 };
 

@@ -22,8 +22,8 @@ class HostStage final : public Stage, private HostCall {
   }
 
   Status prepare(bool& done) override {
-    done = false;
-    return {};
+    done = op_.traits().runs_in_planning;
+    return done ? run() : Status();
   }
 
   Status run() override {

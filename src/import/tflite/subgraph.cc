@@ -35,8 +35,7 @@ class SubgraphReader {
     }
     for (const Table& op : table_.tables(SubgraphField::kOperators)) RP_TRY(read_operator(op));
     RP_TRY(read_indices(table_, SubgraphField::kOutputs, false, graph_.outputs));
-    RP_TRY(check_ports(graph_.inputs));
-    RP_TRY(check_ports(graph_.outputs));
+    RP_TRY(check_outputs());
     RP_TRY(resolve(graph_.outputs));
     if (!variables_.empty()) keep_variables();
     return {};
@@ -157,12 +156,12 @@ class SubgraphReader {
     reader.add_node(share(ops::Identity()), {clipped}, {held});
   }
 
-  Status check_ports(const std::vector<ValueId>& ids) const {
-    for (const ValueId id : ids) {
+  // Only an input that passes straight through stays packed.
+  Status check_outputs() const {
+    for (const ValueId id : graph_.outputs) {
       const DataType type = graph_.value(id).type.data;
-      if (is_packed(type))
-        return within_tensor(unsupported("a graph's input or output can't be {}; cast it to int8 in the model", type),
-                             id);
+      if (!is_packed(type) || current_[static_cast<size_t>(id)] == id) continue;
+      return within_tensor(unsupported("a graph's output can't be {}; cast it to int8 in the model", type), id);
     }
     return {};
   }
