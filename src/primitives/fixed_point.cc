@@ -49,7 +49,7 @@ int32_t twice_reciprocal(int32_t x) {
 
 FixedFactor::FixedFactor(double factor) {
   constexpr int64_t kOne = int64_t{1} << 31;
-  mantissa_ = std::llround(std::frexp(std::min<double>(factor, kOne / 2), &exponent_) * kOne);
+  mantissa_ = std::llround(std::frexp(std::min(factor, 0x1p30), &exponent_) * kOne);
   if (mantissa_ == kOne) {
     mantissa_ /= 2;
     ++exponent_;
