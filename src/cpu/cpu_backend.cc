@@ -22,6 +22,7 @@ bool has_kernel(const Instruction& instruction) {
     case PrimitiveKind::kSoftmax: return softmax_fits(instruction);
     case PrimitiveKind::kRecurrent: return recurrent_fits(instruction);
     case PrimitiveKind::kGather: return gather_fits(instruction);
+    case PrimitiveKind::kSort: return sort_fits(instruction);
     case PrimitiveKind::kChain:
     case PrimitiveKind::kCopy: return true;
     default: return false;
@@ -50,6 +51,7 @@ Status make_kernel(const Target& target, const Instruction& instruction, KernelP
     case PrimitiveKind::kSoftmax: kernel = make_softmax(target, instruction); return {};
     case PrimitiveKind::kCopy: kernel = make_copy(target, instruction); return {};
     case PrimitiveKind::kGather: kernel = make_gather(target, instruction); return {};
+    case PrimitiveKind::kSort: kernel = make_sort(target, instruction); return {};
     case PrimitiveKind::kRecurrent: return make_recurrent(target, instruction, kernel);
     case PrimitiveKind::kChain: return make_chain(target, instruction, &make_layer, kernel);
     default: break;

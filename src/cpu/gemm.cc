@@ -47,8 +47,9 @@ class GemmOperator final : public Kernel {
       if (prepared_.change(thread, index)) prepare(block, input, gemm, own);
       const Share share(static_cast<int64_t>(weights_.panels().size()), column_parts_,
                         column_parts_ == 1 ? 0 : task / blocks_);
-      for (int64_t panel = share.first; panel < share.end; ++panel) {
-        multiply(block, weights_.panels()[static_cast<size_t>(panel)], gemm, own);
+      for (int64_t first = share.first; first < share.end; first += span_panels_) {
+        const auto count = static_cast<size_t>(std::min(span_panels_, share.end - first));
+        run_span(block, std::span(weights_.panels()).subspan(static_cast<size_t>(first), count), gemm, own);
       }
     });
     return {};
@@ -143,8 +144,16 @@ class GemmOperator final : public Kernel {
     row_scales_ = scratch_.add(quantizer_ ? rows * sizeof(float) : 0);
     staged_ = scratch_.add(input_.scratch_bytes());
     packing_ = scratch_.add(weights_.scratch_bytes());
-    results_ = scratch_.add(
-        writer_.has_formula() ? rows * static_cast<size_t>(weights_.panels()[0].width) * writer_.element_size() : 0);
+    // An epilogue is fastest on whole rows, and on long ones; but its block should stay near.
+    constexpr size_t kSpanBytes = size_t{64} << 10;
+    const size_t panel_row = static_cast<size_t>(weights_.panels()[0].width) * writer_.element_size();
+    span_panels_ = std::ssize(weights_.panels());
+    if (writer_.has_formula()) {
+      span_panels_ =
+          std::min(span_panels_,
+                   static_cast<int64_t>(std::max(kSpanBytes / (rows * panel_row), ceil_div<size_t>(256, panel_row))));
+      results_ = scratch_.add(rows * panel_row * static_cast<size_t>(span_panels_));
+    }
     formula_ = scratch_.add(writer_.scratch_bytes());
     scratch_.offset = add_scratch(scratch_.stride * static_cast<size_t>(target.threads));
   }
@@ -185,15 +194,27 @@ class GemmOperator final : public Kernel {
     }
   }
 
-  void multiply(const PixelBlock& block, const Panel& panel, GemmTask& gemm, std::byte* own) const {
+  void run_span(const PixelBlock& block, std::span<const Panel> panels, GemmTask& gemm, std::byte* own) const {
     const int64_t pixel = (block.image * g_.out_height + block.y) * g_.out_width + block.x;
-    const int64_t channel = block.group * g_.columns + panel.first_column;
-    weights_.select(g_.matrix_of(block.image, block.group), panel, gemm, own + packing_);
+    const int64_t first = block.group * g_.columns + panels[0].first_column;
+    const int64_t channels = panels.back().first_column + panels.back().columns - panels[0].first_column;
+    std::byte* output = writer_.has_formula() ? own + results_ : writer_.output(pixel, first);
+    gemm.output_stride =
+        writer_.has_formula() ? static_cast<size_t>(channels) * writer_.element_size() : writer_.output_stride();
+    for (const Panel& panel : panels) {
+      const int64_t offset = panel.first_column - panels[0].first_column;
+      weights_.select(g_.matrix_of(block.image, block.group), panel, gemm, own + packing_);
+      gemm.output = output + static_cast<size_t>(offset) * writer_.element_size();
+      gemm.addend = writer_.addend(pixel, first + offset);
+      gemm.addend_stride = writer_.addend_stride();
+      multiply(block, panel, gemm);
+    }
+    if (writer_.has_formula())
+      writer_.finish(output, gemm.output_stride, pixel, block.pixels(), first, channels, own + formula_);
+  }
+
+  void multiply(const PixelBlock& block, const Panel& panel, GemmTask& gemm) const {
     gemm.columns = static_cast<size_t>(panel.columns);
-    gemm.output = writer_.has_formula() ? own + results_ : writer_.output(pixel, channel);
-    gemm.output_stride = writer_.has_formula() ? gemm.columns * writer_.element_size() : writer_.output_stride();
-    gemm.addend = writer_.addend(pixel, channel);
-    gemm.addend_stride = writer_.addend_stride();
     const auto step_bytes = static_cast<size_t>(4 * panel.width);
     // What follows a depth block is the next one, or the next panel.
     gemm.prefetch_step = weights_.prepacked() ? panel.prefetch_step(block.pixels()) : 0;
@@ -210,9 +231,6 @@ class GemmOperator final : public Kernel {
       gemm.bias = kNoBias;
       gemm.addend = gemm.output;
       gemm.addend_stride = gemm.output_stride;
-    }
-    if (writer_.has_formula()) {
-      writer_.finish(gemm.output, gemm.output_stride, pixel, block.pixels(), channel, panel.columns, own + formula_);
     }
   }
 
@@ -233,6 +251,7 @@ class GemmOperator final : public Kernel {
   int64_t width_parts_ = 1;
   int64_t blocks_ = 1;
   int64_t column_parts_ = 1;
+  int64_t span_panels_ = 1;  // That the epilogue takes at once.
   std::vector<DepthRun> runs_;
   std::vector<DepthBlock> depth_blocks_;
 

@@ -33,7 +33,9 @@ int64_t GemmInput::bytes_per_pixel() const {
 void GemmInput::set_largest_block(int64_t lines, int64_t width) {
   pixel_bytes_ = static_cast<size_t>(staged_ ? g_.depth : g_.channels()) * staged_size_;
   line_bytes_ = static_cast<size_t>(staged_ ? reach(g_.window.x, width) : g_.width) * pixel_bytes_;
-  if (staged_) scratch_bytes_ = static_cast<size_t>(reach(g_.window.y, lines)) * line_bytes_ + step_bytes();
+  if (staged_)
+    scratch_bytes_ =
+        static_cast<size_t>(reach(g_.window.y, lines)) * line_bytes_ + static_cast<size_t>(4 * tier_.lanes);
 }
 
 size_t GemmInput::run_offset(int64_t run) const {

@@ -38,6 +38,9 @@ Status make_recurrent(const Target& target, const Instruction& instruction, Kern
 bool gather_fits(const Instruction& instruction);
 KernelPtr make_gather(const Target& target, const Instruction& instruction);
 
+bool sort_fits(const Instruction& instruction);
+KernelPtr make_sort(const Target& target, const Instruction& instruction);
+
 KernelPtr make_copy(const Target& target, const Instruction& instruction);
 
 }  // namespace rp::cpu

@@ -5,6 +5,7 @@
 
 #include "base/elements.h"
 #include "base/integer.h"
+#include "primitives/clamp.h"
 
 namespace rp::cpu {
 namespace {
@@ -114,11 +115,15 @@ void PanelPacker::pack(const WeightMatrix& matrix, const Panel& panel, std::byte
   const std::byte* floats = matrix.tensor->as<std::byte>() +
                             (plain_floats ? 4 * (matrix.offset + panel.first_column * matrix.column_stride) : 0);
   if (plain_floats && matrix.column_stride == 1) {
-    const auto used = static_cast<size_t>(4 * panel.columns);
-    for (int64_t step = 0; step < steps_; ++step, packed += step_bytes) {
-      std::memcpy(packed, floats + 4 * step * matrix.depth_stride, used);
-      if (used != step_bytes) std::memset(packed + used, 0, step_bytes - used);
-    }
+    if (panel.columns != panel.width) std::memset(packed, 0, bytes_for(panel.width));
+    tier_.map.by_opcode[static_cast<int>(Opcode::kClamp)](
+        {.inputs = {{floats, static_cast<size_t>(4 * matrix.depth_stride)}},
+         .output = packed,
+         .output_stride = step_bytes,
+         .rows = steps,
+         .length = static_cast<size_t>(panel.columns),
+         .min = Clamp{}.min,
+         .max = Clamp{}.max});
     return;
   }
   const auto lanes = static_cast<size_t>(tier_.lanes);

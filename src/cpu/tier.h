@@ -75,7 +75,8 @@ struct GemmKernels {
   static constexpr int kMostVectors = 4;
   // By arithmetic, and by the panel's width in vectors less one. Null past the widest.
   GemmKernel by_width[kArithmetics][kMostVectors];
-  // sums[i] = factor * (the sum of the first `depth` elements of each run of row i).
+  // sums[i] = factor * (the sum of the first `depth` elements of each run of row i). Widened rows are read up to a
+  // vector past their end.
   void (*sum_rows)(const GemmTask&, size_t depth, int32_t factor, int32_t* sums);
   // Bytes to the elements that byte kernels read; null where those are bytes.
   void (*widen_inputs)(const std::byte* from, size_t count, std::byte* to);

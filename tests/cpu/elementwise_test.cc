@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "cpu/harness.h"
+#include "cpu/tiers.h"
 #include "primitives/scalar_math.h"
 
 namespace rp::testing {
@@ -102,6 +103,23 @@ TEST(Elementwise, FunctionsOfOneByteAreTables) {
         return unary(s, op, x, s.type(s.pick({kInt8, kUint8})));
       },
       {.kernels = "elementwise"});
+}
+
+// Where the processor has VBMI, the back end never picks the plain kernel.
+TEST(Elementwise, EveryTableKernelFindsEveryEntry) {
+  uint8_t table[256];
+  uint8_t bytes[301];
+  for (size_t i = 0; i < std::size(table); ++i) table[i] = static_cast<uint8_t>(i * 167 + i * i / 7);
+  for (size_t i = 0; i < std::size(bytes); ++i) bytes[i] = static_cast<uint8_t>(i * 37);
+  for (const cpu::Tier* tier : cpu::runnable_tiers()) {
+    uint8_t found[std::size(bytes)] = {};
+    tier->map.look_up({.inputs = {{reinterpret_cast<const std::byte*>(bytes)}},
+                       .output = reinterpret_cast<std::byte*>(found),
+                       .rows = 1,
+                       .length = std::size(bytes),
+                       .table = table});
+    for (size_t i = 0; i < std::size(bytes); ++i) ASSERT_EQ(found[i], table[bytes[i]]) << tier->name << " at " << i;
+  }
 }
 
 TEST(Elementwise, Conversions) {

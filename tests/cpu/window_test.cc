@@ -1,11 +1,14 @@
-// Pooling, resizing, reductions and softmax.
+// Pooling, resizing, reductions, sorting and softmax.
 #include <gtest/gtest.h>
+
+#include <cmath>
 
 #include "cpu/harness.h"
 #include "primitives/pool.h"
 #include "primitives/reduce.h"
 #include "primitives/resize.h"
 #include "primitives/softmax.h"
+#include "primitives/sort.h"
 
 namespace rp::testing {
 namespace {
@@ -68,6 +71,18 @@ TEST(Reduce, FirstOfEqualValuesWins) {
     const Reduce::Mode mode = s.pick({Reduce::Mode::kArgMax, Reduce::Mode::kArgMin});
     const uint32_t axis = 1U << s.between(0, 3);
     return reduce(s, mode, x, axis, s.pick({kInt32, kInt64}));
+  });
+}
+
+TEST(Sort, LargestWithTiesAndSpecialValues) {
+  expect_matches_reference(30, [](Sketch& s) {
+    const Shape shape{s.between(1, 4), s.pick<int64_t>({1, 7, 100, 1500})};
+    Operand* x = s.fixed(kFloat32, shape);
+    for (int64_t i = 0; i < x->elements(); ++i) {
+      if (s.chance(0.2))
+        x->as<float>()[i] = s.pick<float>({0.0F, -0.0F, 0.5F, 0.99F, -INFINITY, s.chance(0.1) ? NAN : 1});
+    }
+    return largest_positions(s, s.variable_like(*x), s.between(1, std::min<int64_t>(shape[1], 120)), kInt32);
   });
 }
 

@@ -178,17 +178,16 @@ void bilinear(const MapTask& task) {
 }
 
 void look_up_bytes(const MapTask& task) {
-  convert_rows<kVectorBytes, 1, 1>(task, [](const MapTask& t, const std::byte* from, std::byte* to, size_t count)
-                                             RP_LAMBDA { store(to, look_up(t.table, load<U8>(from, count)), count); });
+  const ByteTable table(task.table);
+  convert_rows<kVectorBytes, 1, 1>(task, [&](const MapTask& /*t*/, const std::byte* from, std::byte* to, size_t count)
+                                             RP_LAMBDA { store(to, table(load<U8>(from, count)), count); });
 }
 
 #if defined(RP_TIER_avx512)
 void look_up_bytes_vbmi(const MapTask& task) {
-  const U8 table[] = {load<U8>(task.table), load<U8>(task.table + 64), load<U8>(task.table + 128),
-                      load<U8>(task.table + 192)};
-  convert_rows<kVectorBytes, 1, 1>(task,
-                                   [&](const MapTask& /*t*/, const std::byte* from, std::byte* to, size_t count)
-                                       RP_LAMBDA { store(to, look_up_vbmi(table, load<U8>(from, count)), count); });
+  const ByteTable table(task.table);
+  convert_rows<kVectorBytes, 1, 1>(task, [&](const MapTask& /*t*/, const std::byte* from, std::byte* to, size_t count)
+                                             RP_LAMBDA { store(to, table.with_vbmi(load<U8>(from, count)), count); });
 }
 #else
 constexpr MapKernels::Function look_up_bytes_vbmi = nullptr;

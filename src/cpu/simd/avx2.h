@@ -16,12 +16,10 @@ RP_INLINE V load(const void* address, size_t bytes) {
   if (bytes == sizeof(V)) [[likely]] {
     return load<V>(address);
   }
-  if constexpr (sizeof(V{}[0]) == 4) {
-    const I32 wanted = I32{0, 4, 8, 12, 16, 20, 24, 28} < static_cast<int32_t>(bytes);
-    return as<V>(_mm256_maskload_ps(static_cast<const float*>(address), raw(wanted)));
-  } else {
-    return load_pieces<V>(address, bytes);
-  }
+  if (sizeof(V{}[0]) != 4 && bytes % 4 != 0) return load_pieces<V>(address, bytes);
+  const I32 wanted = I32{0, 4, 8, 12, 16, 20, 24, 28} < static_cast<int32_t>(bytes);
+  const __m256 words = _mm256_maskload_ps(static_cast<const float*>(address), raw(wanted));
+  return load<V>(&words);
 }
 
 RP_INLINE F32 fma(F32 a, F32 b, F32 c) { return _mm256_fmadd_ps(a, b, c); }
@@ -111,15 +109,32 @@ RP_INLINE I32 add_bytes(I32 sum, U8 bytes) {
   return sum + as<I32>(_mm256_sad_epu8(raw(bytes), _mm256_setzero_si256()));
 }
 
-// Sixteen entries at a time: the saturating addition sets the top bit, which a shuffle turns to zero, for every byte
-// that is not among them.
-RP_INLINE U8 look_up(const uint8_t* table, U8 bytes) {
-  __m256i result = _mm256_setzero_si256();
-  for (int part = 0; part < 256; part += 16, bytes -= 16) {
-    const __m256i entries = _mm256_broadcastsi128_si256(load<__m128i>(table + part));
-    result |= _mm256_shuffle_epi8(entries, _mm256_adds_epu8(raw(bytes), _mm256_set1_epi8(0x70)));
+// A shuffle looks up sixteen entries, and gives zero for an index that has gone negative. So each part of a half of the
+// table holds its difference from the part before, and the parts up to the wanted one add up to it.
+class ByteTable {
+ public:
+  RP_INLINE explicit ByteTable(const uint8_t* entries) {
+    const auto part = [entries](int index) { return _mm256_broadcastsi128_si256(load<__m128i>(entries + 16 * index)); };
+    for (int i = 0; i < 16; ++i) differences_[i] = i % 8 == 0 ? part(i) : part(i) ^ part(i - 1);
   }
-  return as<U8>(result);
-}
+
+  RP_INLINE U8 operator()(U8 bytes) const {
+    U8 index = bytes & 0x7f;
+    __m256i low = _mm256_setzero_si256();
+    __m256i high = low;
+    RP_UNROLL
+    for (int i = 0; i < 8; ++i, index -= 16) {
+      keep_running_vector(index);
+      low ^= _mm256_shuffle_epi8(differences_[i], raw(index));
+      high ^= _mm256_shuffle_epi8(differences_[8 + i], raw(index));
+    }
+    return as<U8>(_mm256_blendv_epi8(low, high, raw(bytes)));
+  }
+
+ private:
+  RP_INLINE static void keep_running_vector(U8& index) { __asm__("" : "+x"(index)); }
+
+  __m256i differences_[16];
+};
 
 }  // namespace rp::cpu::RP_TIER

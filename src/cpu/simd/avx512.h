@@ -105,26 +105,35 @@ RP_INLINE I32 add_bytes(I32 sum, U8 bytes) {
   return sum + as<I32>(_mm512_sad_epu8(raw(bytes), _mm512_setzero_si512()));
 }
 
-// The table as 128 pairs of entries: each byte picks a pair, and then one of the two.
-RP_INLINE U8 look_up(const uint8_t* table, U8 bytes) {
-  const auto pairs = [table](U16 index) __attribute__((always_inline)) {
-    const __m512i low = _mm512_permutex2var_epi16(load<__m512i>(table), raw(index), load<__m512i>(table + 64));
-    const __m512i high = _mm512_permutex2var_epi16(load<__m512i>(table + 128), raw(index), load<__m512i>(table + 192));
-    return as<U16>(_mm512_mask_blend_epi16(_mm512_test_epi16_mask(raw(index), _mm512_set1_epi16(64)), low, high));
-  };
-  const auto words = as<U16>(bytes);
-  const U16 even = pairs(words >> 1) >> (words << 3 & 8);
-  const U16 odd = pairs(words >> 9) << (~words >> 5 & 8);
-  return as<U8>(_mm512_mask_blend_epi8(0xaaaaaaaaaaaaaaaaU, raw(even), raw(odd)));
-}
+// As 128 pairs of entries: each byte picks a pair, and then one of the two.
+class ByteTable {
+ public:
+  RP_INLINE explicit ByteTable(const uint8_t* entries) { std::memcpy(parts_, entries, sizeof parts_); }
 
-// The same in three instructions, for processors that also have VBMI.
-RP_INLINE U8 look_up_vbmi(const U8 (&table)[4], U8 bytes) {
-  U8 low = bytes;
-  U8 high = bytes;
-  __asm__("vpermi2b %2, %1, %0" : "+v"(low) : "v"(table[0]), "v"(table[1]));
-  __asm__("vpermi2b %2, %1, %0" : "+v"(high) : "v"(table[2]), "v"(table[3]));
-  return as<U8>(_mm512_mask_blend_epi8(_mm512_movepi8_mask(raw(bytes)), raw(low), raw(high)));
-}
+  RP_INLINE U8 operator()(U8 bytes) const {
+    const auto words = as<U16>(bytes);
+    const U16 even = pairs(words >> 1) >> (words << 3 & 8);
+    const U16 odd = pairs(words >> 9) << (~words >> 5 & 8);
+    return as<U8>(_mm512_mask_blend_epi8(0xaaaaaaaaaaaaaaaaU, raw(even), raw(odd)));
+  }
+
+  // The same in three instructions, for processors that also have VBMI.
+  RP_INLINE U8 with_vbmi(U8 bytes) const {
+    U8 low = bytes;
+    U8 high = bytes;
+    __asm__("vpermi2b %2, %1, %0" : "+v"(low) : "v"(parts_[0]), "v"(parts_[1]));
+    __asm__("vpermi2b %2, %1, %0" : "+v"(high) : "v"(parts_[2]), "v"(parts_[3]));
+    return as<U8>(_mm512_mask_blend_epi8(_mm512_movepi8_mask(raw(bytes)), raw(low), raw(high)));
+  }
+
+ private:
+  RP_INLINE U16 pairs(U16 index) const {
+    const __m512i low = _mm512_permutex2var_epi16(parts_[0], raw(index), parts_[1]);
+    const __m512i high = _mm512_permutex2var_epi16(parts_[2], raw(index), parts_[3]);
+    return as<U16>(_mm512_mask_blend_epi16(_mm512_test_epi16_mask(raw(index), _mm512_set1_epi16(64)), low, high));
+  }
+
+  __m512i parts_[4];
+};
 
 }  // namespace rp::cpu::RP_TIER

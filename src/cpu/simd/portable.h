@@ -97,10 +97,18 @@ RP_INLINE I32 add_bytes(I32 sum, U8 bytes) {
   return sum + as<I32>((pairs & 0xffffU) + (pairs >> 16));
 }
 
-RP_INLINE U8 look_up(const uint8_t* table, U8 bytes) {
-  RP_UNROLL
-  for (int i = 0; i < kVectorBytes; ++i) bytes[i] = table[bytes[i]];
-  return bytes;
-}
+class ByteTable {
+ public:
+  RP_INLINE explicit ByteTable(const uint8_t* entries) : entries_(entries) {}
+
+  RP_INLINE U8 operator()(U8 bytes) const {
+    RP_UNROLL
+    for (int i = 0; i < kVectorBytes; ++i) bytes[i] = entries_[bytes[i]];
+    return bytes;
+  }
+
+ private:
+  const uint8_t* entries_;
+};
 
 }  // namespace rp::cpu::RP_TIER

@@ -78,7 +78,7 @@ RP_INLINE T max(T a, T b) {
 //   zip                                                 interleaves the lanes of two vectors
 //   kPackedRows, add_products, pack_rows                the integer dot product; see kernels/dot.h
 //   add_bytes                                           sums unsigned bytes into some lanes
-//   look_up                                             bytes through a table
+//   ByteTable                                           bytes through a table of 256
 #if defined(RP_TIER_avx512)
 #include "cpu/simd/avx512.h"
 #elif defined(RP_TIER_avx2)
