@@ -2,7 +2,7 @@
 BUILD := build/release
 VENV := build/venv
 
-.PHONY: build demo test sanitize lint format setup clean
+.PHONY: build demo test sanitize bench lint format setup clean
 .NOTPARALLEL:
 
 # Configuring takes a while, so it is left to Ninja once the build folder exists.
@@ -27,6 +27,13 @@ sanitize: build
 	$(call build_preset,sanitize)
 	ctest --preset sanitize
 	REDPOLL_COMMAND=build/sanitize/bin/redpoll $(VENV)/bin/pytest tests/python/cli
+
+# MODELS names .tflite files, or folders of them.
+MODELS ?= examples/shapes
+bench: build
+	@scripts/setup.sh python
+	$(BUILD)/bin/bench_kernels --benchmark_counters_tabular
+	PYTHONPATH=$(BUILD)/python $(VENV)/bin/python bench/models.py $(MODELS)
 
 lint: build
 	@scripts/setup.sh python lint

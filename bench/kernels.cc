@@ -195,7 +195,7 @@ class Suite {
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   std::vector<std::unique_ptr<rp::bench::Suite>> suites;
-  for (const rp::cpu::Tier* tier : rp::cpu::runnable_tiers())
+  for (const rp::cpu::Tier* tier : rp::cpu::runnable_tiers(false))
     suites.push_back(std::make_unique<rp::bench::Suite>(*tier));
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

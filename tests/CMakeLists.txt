@@ -17,3 +17,7 @@ target_compile_definitions(engine_tests PRIVATE REDPOLL_OPERATOR_DOCS="${PROJECT
 
 redpoll_test_binary(api FOLDERS api LINK redpoll)
 target_compile_definitions(api_tests PRIVATE REDPOLL_DEMO_MODEL="${PROJECT_SOURCE_DIR}/examples/shapes/shapes.tflite")
+
+add_executable(count_allocations allocations/count_allocations.cc)
+target_link_libraries(count_allocations PRIVATE redpoll_static)
+target_link_options(count_allocations PRIVATE LINKER:--wrap=malloc,--wrap=aligned_alloc,--wrap=mmap)

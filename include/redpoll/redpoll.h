@@ -111,7 +111,7 @@ REDPOLL_API const char* redpoll_version(void);
 /* The cause and the remedy of this thread's latest failure. Valid until its next one. */
 REDPOLL_API const char* redpoll_last_error(void);
 
-/* The kernel tier that the "cpu" back end uses here: "portable", "avx2" or "avx512". REDPOLL_ISA caps it. */
+/* The kernel tier that the "cpu" back end uses here: "portable", "avx2", "avx512" or "amx". REDPOLL_ISA caps it. */
 REDPOLL_API const char* redpoll_cpu_tier(void);
 
 /* NumPy's name where it has one: "float32", "int8", "string". */

@@ -1,6 +1,7 @@
 #include "base/cpu_info.h"
 
 #include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,6 +21,8 @@ bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted;
 CpuFeatures detect_features() {
   constexpr unsigned kYmmState = 0x06;
   constexpr unsigned kZmmState = 0xe6;
+  constexpr unsigned kTileState = 3U << 17;
+  constexpr unsigned kAmxTileAndInt8 = 3U << 24;
   CpuFeatures features;
   unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
   if (__get_cpuid(0x80000006, &eax, &ebx, &ecx, &edx) != 0 && ecx >> 16 != 0)
@@ -34,6 +37,7 @@ CpuFeatures detect_features() {
   features.avx512_vnni = features.avx2 && has_all(saved_state, kZmmState) && has_all(ecx, bit_AVX512VNNI) &&
                          has_all(ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL);
   features.avx512_vbmi = features.avx512_vnni && has_all(ecx, bit_AVX512VBMI);
+  features.amx_int8 = features.avx512_vnni && has_all(saved_state, kTileState) && has_all(edx, kAmxTileAndInt8);
   return features;
 }
 
@@ -56,6 +60,17 @@ void write_float_mode(uint64_t /*mode*/) {}
 const CpuFeatures& cpu_features() {
   static const CpuFeatures features = detect_features();
   return features;
+}
+
+bool request_amx() {
+#if defined(__x86_64__) && defined(__linux__)
+  constexpr int kRequestPermission = 0x1023;
+  constexpr int kTileData = 18;
+  static const bool granted = cpu_features().amx_int8 && syscall(SYS_arch_prctl, kRequestPermission, kTileData) == 0;
+  return granted;
+#else
+  return false;
+#endif
 }
 
 int available_processors() {

@@ -11,10 +11,14 @@ struct CpuFeatures {
   bool avx2 = false;         // With FMA and F16C.
   bool avx512_vnni = false;  // With F, BW, DQ and VL.
   bool avx512_vbmi = false;
+  bool amx_int8 = false;  // Which still needs request_amx().
   size_t l2_bytes = size_t{256} << 10;
 };
 
 const CpuFeatures& cpu_features();
+
+// Asks the system to let this process use AMX, which makes its signal frames larger. Returns whether it may.
+bool request_amx();
 
 // The processors in the calling thread's affinity mask.
 int available_processors();

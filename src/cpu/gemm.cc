@@ -63,6 +63,10 @@ class GemmOperator final : public Kernel {
     int64_t steps;
   };
 
+  size_t gathered_row_bytes() const {
+    return weights_.on_matrix_unit() ? MatrixKernels::row_stride(weights_.packer().bytes_for(1)) : 0;
+  }
+
   void choose_blocks(const Target& target) {
     const auto l2 = static_cast<int64_t>(target.l2_bytes);
     const auto weight_bytes = static_cast<int64_t>(weights_.matrix_bytes());
@@ -72,8 +76,8 @@ class GemmOperator final : public Kernel {
     // packed each time, want few blocks.
     const bool resident = weights_.prepacked() && weight_bytes <= l2 / 2;
     const int64_t output_bytes = weights_.panels()[0].width * static_cast<int64_t>(writer_.element_size());
-    int64_t rows = (resident ? l2 / 16 : l2 / 2) / (input_.bytes_per_pixel() + output_bytes);
-    rows = std::max(rows, 8 * tile_rows);
+    int64_t rows = (resident ? l2 / 16 : l2 / 2) / (input_.bytes_per_pixel() + static_cast<int64_t>(gathered_row_bytes()) + output_bytes);
+    rows = std::max(rows, std::max<int64_t>(48, 4 * tile_rows));
     if (g_.window.y.span() > g_.window.y.stride && g_.out_height > 1) {
       rows = std::max(rows, std::min(4 * rows, 2 * g_.window.y.span() * g_.out_width));  // Neighbouring blocks overlap.
     }
@@ -143,6 +147,7 @@ class GemmOperator final : public Kernel {
     row_terms_ = scratch_.add(arithmetic_ != Arithmetic::kFloat ? rows * sizeof(int32_t) : 0);
     row_scales_ = scratch_.add(quantizer_ ? rows * sizeof(float) : 0);
     staged_ = scratch_.add(input_.scratch_bytes());
+    gathered_ = scratch_.add(round_up(rows, static_cast<size_t>(weights_.panels()[0].kernel.rows)) * gathered_row_bytes());
     packing_ = scratch_.add(weights_.scratch_bytes());
     // An epilogue is fastest on whole rows, and on long ones; but its block should stay near.
     constexpr size_t kSpanBytes = size_t{64} << 10;
@@ -175,7 +180,9 @@ class GemmOperator final : public Kernel {
             .run_count = runs_.size(),
             .row_terms = has_row_terms ? reinterpret_cast<int32_t*>(own + row_terms_) : nullptr,
             .row_scales = reinterpret_cast<float*>(own + row_scales_),
-            .bytes = byte_output_};
+            .bytes = byte_output_,
+.gathered = own + gathered_,
+.depth_bytes = weights_.packer().bytes_for(1)};
   }
 
   void prepare(const PixelBlock& block, const DynamicQuantizer::Result& input, const GemmTask& gemm,
@@ -185,6 +192,7 @@ class GemmOperator final : public Kernel {
     const int32_t padding = quantizer_ && !g_.quantizes_rows ? input.zero_points[image] : x_.type.zero_point;
     input_.prepare(block, input.data + image * image_bytes, static_cast<uint8_t>(padding),
                    reinterpret_cast<const std::byte**>(own + rows_), own + staged_);
+    if (weights_.on_matrix_unit()) tier_.matrix->gather_rows(gemm, own + gathered_);
     auto* terms = reinterpret_cast<int32_t*>(own + row_terms_);
     if (row_factor_ != 0) tier_.gemm.sum_rows(gemm, static_cast<size_t>(input_.run_depth()), row_factor_, terms);
     for (int64_t row = 0; quantizer_ && row < block.pixels(); ++row) {
@@ -256,7 +264,7 @@ class GemmOperator final : public Kernel {
   std::vector<DepthBlock> depth_blocks_;
 
   ThreadScratch scratch_;
-  size_t rows_ = 0, row_terms_ = 0, row_scales_ = 0, staged_ = 0, packing_ = 0, results_ = 0, formula_ = 0;
+  size_t rows_ = 0, row_terms_ = 0, row_scales_ = 0, staged_ = 0, gathered_ = 0, packing_ = 0, results_ = 0, formula_ = 0;
   PreparedBlocks prepared_;
 };
 

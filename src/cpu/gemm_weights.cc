@@ -7,6 +7,7 @@
 namespace rp::cpu {
 namespace {
 
+constexpr int64_t kLeastMatrixRows = 6;  // Fewer are as fast in vectors.
 constexpr size_t kColumnBytes = sizeof(int32_t) + 2 * sizeof(float);
 
 }  // namespace
@@ -20,7 +21,9 @@ GemmWeights::GemmWeights(const Target& target, const Instruction& instruction, c
       runs_(runs),
       run_depth_(run_depth),
       packer_(target.tier, arithmetic_ != Arithmetic::kFloat, runs, run_depth),
-      panels_(choose_panels(target.tier, arithmetic_, geometry.columns, geometry.pixels())),
+      on_matrix_unit_(target.tier.matrix != nullptr && arithmetic_ != Arithmetic::kFloat && geometry.pixels() >= kLeastMatrixRows &&
+      packer_.bytes_for(1) >= MatrixKernels::kLeastDepthBytes),
+      panels_(on_matrix_unit_ ? choose_matrix_panels(target.tier, arithmetic_, geometry.columns) : choose_panels(target.tier, arithmetic_, geometry.columns, geometry.pixels())),
       padded_columns_(round_up(geometry.columns, target.tier.lanes)),
       prepacked_(instruction.inputs[1]->constant()) {}
 

@@ -17,6 +17,7 @@ class GemmWeights {
 
   const std::vector<Panel>& panels() const { return panels_; }
   const PanelPacker& packer() const { return packer_; }
+  bool on_matrix_unit() const { return on_matrix_unit_; }
   bool prepacked() const { return prepacked_; }
   size_t matrix_bytes() const { return packer_.bytes_for(padded_columns_); }
   // For each thread.
@@ -43,6 +44,7 @@ class GemmWeights {
   int64_t runs_;
   int64_t run_depth_;
   PanelPacker packer_;
+  bool on_matrix_unit_;
   std::vector<Panel> panels_;
   int64_t padded_columns_;
   bool prepacked_;

@@ -20,6 +20,15 @@ double step_cost(const GemmKernel& kernel, int64_t vectors, int64_t rows) {
          static_cast<double>(tile_rows);
 }
 
+std::vector<Panel> cut_panels(const Tier& tier, const GemmKernel* kernels, int64_t vectors, int64_t columns) {
+  std::vector<Panel> panels;
+  for (int64_t first = 0; first < columns; first += vectors * tier.lanes) {
+    const int64_t count = std::min(vectors * tier.lanes, columns - first);
+    panels.push_back({first, count, round_up(count, tier.lanes), kernels[ceil_div(count, tier.lanes) - 1]});
+  }
+  return panels;
+}
+
 // Swaps the middle bytes of each four, and flips the top bits by `flip`.
 void reorder_steps(std::byte* values, int64_t steps, uint32_t flip, bool swap_middle) {
   using Steps [[gnu::vector_size(16)]] = uint32_t;
@@ -56,12 +65,11 @@ std::vector<Panel> choose_panels(const Tier& tier, Arithmetic arithmetic, int64_
       best_cost = cost;
     }
   }
-  std::vector<Panel> panels;
-  for (int64_t first = 0; first < columns; first += best * tier.lanes) {
-    const int64_t count = std::min(best * tier.lanes, columns - first);
-    panels.push_back({first, count, round_up(count, tier.lanes), kernels[ceil_div(count, tier.lanes) - 1]});
-  }
-  return panels;
+  return cut_panels(tier, kernels, best, columns);
+}
+
+std::vector<Panel> choose_matrix_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns) {
+  return cut_panels(tier, tier.matrix->by_width[static_cast<int>(arithmetic)], MatrixKernels::kMostVectors, columns);
 }
 
 PanelPacker::PanelPacker(const Tier& tier, bool bytes, int64_t runs, int64_t run_depth)

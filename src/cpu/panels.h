@@ -25,6 +25,8 @@ struct Panel {
 // Cuts `columns` into the panels that multiply `rows` rows fastest.
 std::vector<Panel> choose_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns, int64_t rows);
 
+std::vector<Panel> choose_matrix_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns);
+
 // A matrix of weights within a tensor. Its depth consists of `runs` parts, each of which is padded to whole steps.
 struct WeightMatrix {
   const Tensor* tensor = nullptr;

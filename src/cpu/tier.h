@@ -61,6 +61,9 @@ struct GemmTask {
   // What to bring into the cache meanwhile: `prefetch_step` more bytes for each step of each tile.
   const std::byte* prefetch;
   size_t prefetch_step;
+
+  const std::byte* gathered;  // For MatrixKernels, which read the rows from there.
+  size_t depth_bytes;  // Of all runs together.
 };
 
 // A bias for any panel.
@@ -85,6 +88,17 @@ struct GemmKernels {
   // Of 32-bit elements: `from` has `rows` by `columns`.
   void (*transpose)(const std::byte* from, size_t from_stride, std::byte* to, size_t to_stride, size_t rows,
                     size_t columns);
+};
+
+// Byte products on a matrix unit. It reads whole tiles of evenly spaced rows, so these are gathered first.
+struct MatrixKernels {
+  static constexpr int kMostVectors = 2;
+  static constexpr size_t kLeastDepthBytes = 64;
+  // An odd number of cache lines, so that a tile's rows don't share cache sets.
+  [[gnu::always_inline]] static constexpr size_t row_stride(size_t depth_bytes) { return ((depth_bytes + 63) / 64 | 1) * 64; }
+
+  GemmKernel by_width[kArithmetics][kMostVectors];  // None for kFloat.
+  void (*gather_rows)(const GemmTask&, std::byte* gathered);
 };
 
 // ---- Winograd; see winograd_points.h ----
@@ -260,6 +274,7 @@ struct Tier {
   const MapKernels& map;
   const ReduceKernels& reduce;
   const Tier* narrower;  // One with half the lanes and the same results in float, or null.
+  const MatrixKernels* matrix;  // May be null.
 };
 
 }  // namespace rp::cpu

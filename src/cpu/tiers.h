@@ -7,8 +7,8 @@
 
 namespace rp::cpu {
 
-// The tiers that this processor can run, from the plainest up.
-std::vector<const Tier*> runnable_tiers();
+// The tiers that this processor can run, from the plainest up. Asking about AMX has an effect: see request_amx().
+std::vector<const Tier*> runnable_tiers(bool with_amx = true);
 
 // The best of them that REDPOLL_ISA allows.
 Status choose_tier(const Tier*& tier);

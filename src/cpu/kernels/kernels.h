@@ -12,5 +12,9 @@ extern const DepthwiseKernels kDepthwiseKernels;
 extern const MapKernels kMapKernels;
 extern const ReduceKernels kReduceKernels;
 extern const Tier kTier;
+#if defined(RP_TIER_avx512)
+extern const MatrixKernels kAmxKernels;
+extern const Tier kAmxTier;
+#endif
 
 }  // namespace rp::cpu::RP_TIER

@@ -8,13 +8,19 @@ extern const Tier kTier;
 }
 
 namespace rp::cpu::RP_TIER {
+namespace {
 
-constinit const Tier kTier {
-  .name = RP_NAME_OF(RP_TIER), .lanes = kLanes, .packed_rows = kPackedRows, .gemm = kGemmKernels,
-  .winograd = kWinogradKernels, .depthwise = kDepthwiseKernels, .map = kMapKernels, .reduce = kReduceKernels,
+constexpr Tier assemble(const char* name, const Tier* narrower, const MatrixKernels* matrix) {
+  return {name, kLanes, kPackedRows, kGemmKernels, kWinogradKernels, kDepthwiseKernels, kMapKernels, kReduceKernels, narrower, matrix};
+}
+
+}  // namespace
+
 #if defined(RP_TIER_avx512)
-  .narrower = &avx2::kTier
+constinit const Tier kTier = assemble("avx512", &avx2::kTier, nullptr);
+constinit const Tier kAmxTier = assemble("amx", &avx2::kTier, &kAmxKernels);
+#else
+constinit const Tier kTier = assemble(RP_NAME_OF(RP_TIER), nullptr, nullptr);
 #endif
-};
 
 }  // namespace rp::cpu::RP_TIER

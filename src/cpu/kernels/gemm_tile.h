@@ -1,0 +1,162 @@
+// The sums of some rows by one panel, in registers.
+#pragma once
+
+#include "cpu/kernels/dot.h"
+
+namespace rp::cpu::RP_TIER {
+
+inline constexpr int kBytePasses = 4 / kPackedRows;
+
+template <Arithmetic kArithmetic>
+struct Operands {
+  using Sum = I32;
+  static constexpr int kPasses = kBytePasses;
+  RP_INLINE static I32 input(const std::byte* address) { return splat(load<int32_t>(address)); }
+  RP_INLINE static I32 weights(const std::byte* address, int pass) {
+    if constexpr (kPasses == 1) return load<I32>(address);
+    return as<I32>(as<I16>(pass == 0 ? load<U16>(address) << 8 : load<U16>(address)) >> 8);
+  }
+};
+
+template <>
+struct Operands<Arithmetic::kFloat> {
+  using Sum = F32;
+  static constexpr int kPasses = 1;
+  RP_INLINE static F32 input(const std::byte* address) { return splat(load<float>(address)); }
+  RP_INLINE static F32 weights(const std::byte* address, int /*pass*/) { return load<F32>(address); }
+};
+
+template <Arithmetic kArithmetic, int kRows, int kVectors>
+struct Tile {
+  using Ops = Operands<kArithmetic>;
+  using Sum = typename Ops::Sum;
+  Sum sums[kRows][kVectors];
+
+  template <class Visitor>
+  RP_INLINE static void for_each_sum(Visitor visit) {
+    RP_UNROLL
+    for (int i = 0; i < kRows * kVectors; ++i) visit(i / kVectors, i % kVectors);
+  }
+
+  // Around the inner loop, so that GCC doesn't carry a second copy of each sum through it in the type of a later use.
+  RP_INLINE void pin() {
+    for_each_sum([&](int r, int v) RP_LAMBDA { keep_in_register(sums[r][v]); });
+  }
+
+  RP_INLINE void start(const GemmTask& t, size_t row) {
+    const void* bias = kArithmetic == Arithmetic::kFloat ? static_cast<const void*>(t.bias) : t.integer_bias;
+    for_each_sum([&](int r, int v) RP_LAMBDA {
+      sums[r][v] = kArithmetic == Arithmetic::kBytesToFloat ? Sum{} : load<Sum>(static_cast<const Sum*>(bias) + v);
+    });
+    if constexpr (kArithmetic == Arithmetic::kBytes) {
+      if (t.row_terms == nullptr) return;
+      for_each_sum([&](int r, int v)
+                       RP_LAMBDA { sums[r][v] = as<I32>(as<U32>(sums[r][v]) + as<U32>(splat(t.row_terms[row + r]))); });
+    }
+  }
+
+  RP_INLINE void multiply(const GemmTask& t, size_t row, const std::byte*& prefetch) {
+    const std::byte* rows[kRows];
+    RP_UNROLL
+    for (int r = 0; r < kRows; ++r) rows[r] = t.rows[row + r];
+    const std::byte* panel = t.panel;
+    [[maybe_unused]] const size_t prefetch_step = t.prefetch_step;
+    const DepthRun* run = t.runs;
+    do {
+      size_t k = run->offset;
+      const size_t end = k + run->bytes;
+      do {
+        RP_UNROLL
+        for (int pass = 0; pass < Ops::kPasses; ++pass) {
+          Sum weights[kVectors];
+          RP_UNROLL
+          for (int v = 0; v < kVectors; ++v) weights[v] = Ops::weights(panel + v * kVectorBytes, pass);
+          RP_UNROLL
+          for (int r = 0; r < kRows; ++r) {
+            const Sum input = Ops::input(rows[r] + k + 4 * pass);
+            RP_UNROLL
+            for (int v = 0; v < kVectors; ++v) sums[r][v] = add_products(sums[r][v], input, weights[v]);
+          }
+        }
+        // A tile of one vector has no load to spare, and weights so few that they need no help.
+        if constexpr (kVectors > 1) {
+          __builtin_prefetch(prefetch, 0, 2);
+          if constexpr (kVectors * kVectorBytes > 128) __builtin_prefetch(prefetch + 64, 0, 2);
+          prefetch += prefetch_step;
+        }
+        panel += kVectors * kVectorBytes;
+        k += 4 * Ops::kPasses;
+      } while (k != end);
+    } while (++run != t.runs + t.run_count);
+  }
+
+  RP_INLINE void finish(const GemmTask& t, size_t row) const {
+    if constexpr (kArithmetic == Arithmetic::kBytes) {
+      store_bytes(t, row);
+    } else {
+      store_floats(t, row);
+    }
+  }
+
+  RP_INLINE void store_floats(const GemmTask& t, size_t row) const {
+    F32 values[kRows][kVectors];
+    for_each_sum([&](int r, int v) RP_LAMBDA {
+      if constexpr (kArithmetic == Arithmetic::kFloat) {
+        values[r][v] = sums[r][v];
+      } else {
+        const I32 centered = sums[r][v] + load<I32>(t.integer_bias + v * kLanes) * t.row_terms[row + r];
+        const F32 scale = load<F32>(t.scales + v * kLanes) * t.row_scales[row + r];
+        values[r][v] = fma(to_float(centered), scale, load<F32>(t.bias + v * kLanes));
+      }
+    });
+    const size_t last_bytes = 4 * t.columns - (kVectors - 1) * kVectorBytes;
+    const auto bytes = [last_bytes](int v) RP_LAMBDA { return v + 1 < kVectors ? kVectorBytes : last_bytes; };
+    if (t.addend != nullptr) {
+      const size_t stride = t.addend_stride;
+      const std::byte* addend = t.addend + row * stride;
+      for_each_sum([&](int r, int v) RP_LAMBDA {
+        values[r][v] += load<F32>(addend + v * kVectorBytes, bytes(v));
+        if (v + 1 == kVectors) addend += stride;
+      });
+    }
+    const F32 low = splat(t.min);
+    const F32 high = splat(t.max);
+    const size_t stride = t.output_stride;
+    std::byte* output = t.output + row * stride;
+    for_each_sum([&](int r, int v) RP_LAMBDA {
+      store(output + v * kVectorBytes, clamp(values[r][v], low, high), bytes(v));
+      if (v + 1 == kVectors) output += stride;
+    });
+  }
+
+  // Four vectors of sums make one of bytes, so narrow tiles pack several rows together.
+  RP_INLINE void store_bytes(const GemmTask& t, size_t row) const {
+    constexpr int kWidth = kVectors == 3 ? 4 : kVectors;
+    constexpr int kRowsAtOnce = 4 / kWidth;
+    F32 scales[kVectors];
+    RP_UNROLL
+    for (int v = 0; v < kVectors; ++v) scales[v] = load<F32>(t.scales + v * kLanes);
+    const F32 zero_point = splat(t.bytes.zero_point);
+    const U8 low = splat(t.bytes.min);
+    const U8 high = splat(t.bytes.max);
+    const size_t columns = t.columns;
+    const size_t stride = t.output_stride;
+    std::byte* output = t.output + row * stride;
+    RP_UNROLL
+    for (int first = 0; first < kRows; first += kRowsAtOnce) {
+      const auto part = [&](int i) RP_LAMBDA {
+        const int v = min(i % kWidth, kVectors - 1);
+        return requantize(sums[min(first + i / kWidth, kRows - 1)][v], scales[v], zero_point);
+      };
+      const U8 bytes = clamp(pack_bytes(part(0), part(1), part(2), part(3)), low, high);
+      RP_UNROLL
+      for (int r = 0; r < kRowsAtOnce; ++r) {
+        if (first + r >= kRows) break;
+        store(output, part_of<kRowsAtOnce>(bytes, r), columns);
+        output += stride;
+      }
+    }
+  }
+};
+
+}  // namespace rp::cpu::RP_TIER
