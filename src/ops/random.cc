@@ -8,6 +8,7 @@
 
 #include "base/counter_hash.h"
 #include "base/elements.h"
+#include "base/integer.h"
 #include "graph/host_call.h"
 #include "graph/input_checks.h"
 
@@ -21,6 +22,15 @@ class Stream : public State {
     if (key_ != 0 || tag_ != 0) return;
     key_ = static_cast<uint64_t>(std::chrono::system_clock::now().time_since_epoch().count());
     tag_ = reinterpret_cast<uintptr_t>(this);
+  }
+
+  // A run starts with a new block. As in TensorFlow, it may reserve a stretch far longer than its draws need.
+  void start_run(int64_t reserved_draws) {
+    constexpr uint64_t kBlocksForEach = 256;
+    position_ = std::max(position_, next_run_);
+    next_run_ = position_ + kBlocksForEach * static_cast<uint64_t>(reserved_draws);
+    used_ = block_.size();
+    has_spare_ = false;
   }
 
   uint32_t bits() {
@@ -58,15 +68,18 @@ class Stream : public State {
   uint64_t key_;
   uint64_t tag_;
   uint64_t position_ = 0;
+  uint64_t next_run_ = 0;
   std::array<uint32_t, 4> block_{};
   size_t used_ = 4;
   double spare_ = 0;
   bool has_spare_ = false;
 };
 
-Stream& stream_of(HostCall& call, Seeds seeds) {
+Stream& stream_of(HostCall& call, Seeds seeds, int64_t reserved_draws) {
   if (!call.state()) call.state() = std::make_unique<Stream>(seeds);
-  return static_cast<Stream&>(*call.state());
+  auto& stream = static_cast<Stream&>(*call.state());
+  stream.start_run(reserved_draws);
+  return stream;
 }
 
 Status draw_integers(const HostCall& call, Stream& stream, const Tensor& result) {
@@ -109,7 +122,7 @@ Status Random::run(HostCall& call) const {
   }
   Slot& result = call.out(0);
   RP_TRY(result.allocate(drawn, shape));
-  Stream& stream = stream_of(call, seeds);
+  Stream& stream = stream_of(call, seeds, spaces_runs ? result.elements() : 0);
   if (integers) return draw_integers(call, stream, result);
   for (int64_t i = 0, count = result.elements(); i < count; ++i) {
     double value = distribution == Distribution::kUniform ? stream.uniform(drawn) : stream.normal();
@@ -133,7 +146,7 @@ Status Multinomial::run(HostCall& call) const {
   const int64_t classes = logits.shape[1];
   std::span<double> sums;
   RP_TRY(call.scratch().allocate(classes, sums));
-  Stream& stream = stream_of(call, seeds);
+  Stream& stream = stream_of(call, seeds, 2 * logits.shape[0] * round_up(samples, 4));
   for (int64_t row = 0; row < logits.shape[0] && samples > 0; ++row) {
     read_reals(logits, row * classes, 1, classes, sums.data());
     const double total = accumulate(sums);

@@ -23,6 +23,7 @@ struct Random : HostOpOf<Random> {
   };
   Distribution distribution = Distribution::kUniform;
   Seeds seeds;
+  bool spaces_runs = false;            // As TensorFlow does, and TensorFlow Lite doesn't.
   DataType type = DataType::kFloat32;  // Unless the graph declares one.
 
   Status run(HostCall& call) const override;

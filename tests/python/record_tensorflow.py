@@ -144,7 +144,7 @@ def functions(x):
     return [getattr(tf.math, name)(x) for name in [*names.split(), "is_nan", "is_inf", "is_finite"]]
 
 
-@case([normal(3, 4), integer([3, 0, 8, 1])])
+@case(*([normal(3, 4), integer([size, 0, 8, 1])] for size in (3, 5)))
 def assorted(x, k):
     return [
         nn.selu(x),

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from ai_edge_litert.interpreter import Interpreter as LiteRT
 from flatbuffers import flexbuffers
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -196,6 +197,25 @@ def test_multinomial_distribution():
     counts = np.bincount(classes[0])
     assert counts[1] == 0
     assert_allclose(counts / DRAWS, [0.25, 0, 0.75], atol=3.3 * math.sqrt(0.25 * 0.75 / DRAWS))
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs", "dtype"),
+    [
+        ("RANDOM_UNIFORM", [INT([2, 3])], F),
+        ("RANDOM_STANDARD_NORMAL", [INT([7])], F),
+        ("MULTINOMIAL", [F([[0, 1, 0.5], [2, 1, 2]]), INT(9)], np.int64),
+    ],
+)
+def test_seeded_numbers_are_those_of_litert(name, inputs, dtype):
+    b = Builder()
+    drawn = b.apply(name, inputs, dtype, fill(schema.RandomOptionsT(), seed=7, seed2=3))
+    model = b.finish([drawn])
+    run, peer = load(model), LiteRT(model_content=model)
+    peer.allocate_tensors()
+    for _ in range(3):
+        peer.invoke()
+        assert_allclose(run()[0], peer.get_tensor(drawn), atol=1e-5)
 
 
 def test_seeds():

@@ -186,6 +186,7 @@ Status read_fourier(NodeReader& r, int axes, bool inverse) {
 Status read_random(NodeReader& r, ops::Random::Distribution distribution) {
   ops::Random op;
   op.distribution = distribution;
+  op.spaces_runs = true;
   op.seeds = read_seeds(r);
   op.type = r.node.type("dtype", r.node.type("Tout"));
   return r.finish(op);
