@@ -10,6 +10,7 @@
 
 #include "api/session.h"
 #include "base/elements.h"
+#include "cpu/attention.h"
 #include "cpu/chain.h"
 #include "primitives/conv.h"
 #include "primitives/matmul.h"
@@ -22,6 +23,10 @@ double multiply_adds(const Instruction& instruction) {
     double sum = 0;
     for (const cpu::Layer& layer : chain->layers) sum += multiply_adds(layer.instruction);
     return sum;
+  }
+  if (const cpu::Attention* attention = instruction.as<cpu::Attention>()) {
+    return static_cast<double>((attention->queries.extents.elements() + attention->output.extents.elements()) *
+                               attention->keys.extents.last());
   }
   const auto outputs = static_cast<double>(instruction.outputs[0]->elements());
   if (instruction.as<MatMul>() != nullptr) return outputs * static_cast<double>(instruction.inputs[0]->shape.last());

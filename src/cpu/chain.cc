@@ -146,10 +146,6 @@ Lines Layer::lines_for(Lines output) const {
   return {first, std::clamp(y.source(output.end - 1, y.size - 1) + 1, first + 1, height)};
 }
 
-Status Chain::run(const Instruction& /*instruction*/, void* /*scratch*/) const {
-  return unsupported("a chain of layers runs only on the back end that formed it");
-}
-
 Status make_chain(const Target& target, const Instruction& instruction, KernelFactory factory, KernelPtr& kernel) {
   auto chain = std::make_unique<ChainOperator>();
   RP_TRY(chain->build(target, *instruction.as<Chain>(), factory));

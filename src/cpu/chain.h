@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/function_ref.h"
+#include "cpu/fused.h"
 #include "cpu/operators.h"
 #include "primitives/window.h"
 
@@ -31,11 +32,9 @@ struct Layer {
 };
 
 // The instruction's inputs are all that the layers read from outside.
-struct Chain : PrimitiveOf<PrimitiveKind::kChain> {
+struct Chain : FusedOf<PrimitiveKind::kChain> {
   std::vector<Layer> layers;
   int64_t bands = 1;
-
-  Status run(const Instruction& instruction, void* scratch) const override;
 };
 
 // Replaces runs of layers by Chains where a cost model says that it pays.

@@ -1,6 +1,7 @@
 #include "cpu/cpu_backend.h"
 
 #include "base/cpu_info.h"
+#include "cpu/attention.h"
 #include "cpu/chain.h"
 #include "cpu/operators.h"
 #include "cpu/tiers.h"
@@ -23,6 +24,7 @@ bool has_kernel(const Instruction& instruction) {
     case PrimitiveKind::kRecurrent: return recurrent_fits(instruction);
     case PrimitiveKind::kGather: return gather_fits(instruction);
     case PrimitiveKind::kSort: return sort_fits(instruction);
+    case PrimitiveKind::kAttention:
     case PrimitiveKind::kChain:
     case PrimitiveKind::kCopy: return true;
     default: return false;
@@ -52,6 +54,7 @@ Status make_kernel(const Target& target, const Instruction& instruction, KernelP
     case PrimitiveKind::kCopy: kernel = make_copy(target, instruction); return {};
     case PrimitiveKind::kGather: kernel = make_gather(target, instruction); return {};
     case PrimitiveKind::kSort: kernel = make_sort(target, instruction); return {};
+    case PrimitiveKind::kAttention: kernel = make_attention(target, instruction); return {};
     case PrimitiveKind::kRecurrent: return make_recurrent(target, instruction, kernel);
     case PrimitiveKind::kChain: return make_chain(target, instruction, &make_layer, kernel);
     default: break;
@@ -75,8 +78,9 @@ class CpuBackend final : public Backend {
     RP_TRY(group_narrow_outputs(program, target_.tier.lanes));
     fuse_elementwise(program, tuned);
     absorb_softmax_scale(program);
-    RP_TRY(fuse_epilogues(program, tuned));
+    recognize_attention(program);
     remove_dead_instructions(program);
+    RP_TRY(fuse_epilogues(program, tuned));
     form_chains(target_, program, tuned);
     return {};
   }

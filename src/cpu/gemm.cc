@@ -40,13 +40,15 @@ class GemmOperator final : public Kernel {
     if (quantizer_) input = quantizer_->run(x_.as<float>(), pool, scratch);
     prepared_.reset();
     pool.run(blocks_ * column_parts_, [&](int64_t task, int thread) {
-      const int64_t index = column_parts_ == 1 ? task : task % blocks_;
+      const int64_t index = column_parts_ == 1 ? task : by_rows_ ? task / column_parts_ : task % blocks_;
       const PixelBlock block = block_at(index);
       std::byte* own = scratch_.of(scratch, thread);
       GemmTask gemm = start_task(block, own);
       if (prepared_.change(thread, index)) prepare(block, input, gemm, own);
       const Share share(static_cast<int64_t>(weights_.panels().size()), column_parts_,
-                        column_parts_ == 1 ? 0 : task / blocks_);
+                        column_parts_ == 1 ? 0
+                        : by_rows_         ? task % column_parts_
+                                           : task / blocks_);
       for (int64_t first = share.first; first < share.end; first += span_panels_) {
         const auto count = static_cast<size_t>(std::min(span_panels_, share.end - first));
         run_span(block, std::span(weights_.panels()).subspan(static_cast<size_t>(first), count), gemm, own);
@@ -76,7 +78,8 @@ class GemmOperator final : public Kernel {
     // packed each time, want few blocks.
     const bool resident = weights_.prepacked() && weight_bytes <= l2 / 2;
     const int64_t output_bytes = weights_.panels()[0].width * static_cast<int64_t>(writer_.element_size());
-    int64_t rows = (resident ? l2 / 16 : l2 / 2) / (input_.bytes_per_pixel() + static_cast<int64_t>(gathered_row_bytes()) + output_bytes);
+    int64_t rows = (resident ? l2 / 16 : l2 / 2) /
+                   (input_.bytes_per_pixel() + static_cast<int64_t>(gathered_row_bytes()) + output_bytes);
     rows = std::max(rows, std::max<int64_t>(48, 4 * tile_rows));
     if (g_.window.y.span() > g_.window.y.stride && g_.out_height > 1) {
       rows = std::max(rows, std::min(4 * rows, 2 * g_.window.y.span() * g_.out_width));  // Neighbouring blocks overlap.
@@ -88,19 +91,19 @@ class GemmOperator final : public Kernel {
         target.tasks_for(planes * (std::max(g_.pixels(), tile_rows) * vectors +
                                    g_.pixels() * ceil_div(g_.columns, target.tier.lanes) * (4 + writer_.cost())));
     int64_t parts = ceil_div(g_.pixels(), rows);
-    if (parts * planes < tasks) {
-      // Each thread reads all of what isn't split, so the larger operand is.
-      if (weight_bytes > g_.pixels() * input_.bytes_per_pixel() || g_.pixels() < tasks * tile_rows) {
-        column_parts_ = std::min(panels, ceil_div(tasks, parts * planes));
-      }
-      const bool balanced = column_parts_ * parts * planes % target.threads == 0 || column_parts_ >= 2 * target.threads;
-      if (column_parts_ == 1 || !balanced) {
-        const int64_t wanted = column_parts_ == 1 ? tasks : target.threads;
-        parts = std::max(parts, std::min(ceil_div(wanted, planes), ceil_div(g_.pixels(), tile_rows)));
-      }
-    } else if (tasks > 1 && planes == 1) {
-      parts = round_up(parts, target.threads);
+    // Threads that share out rows find them in their own caches from layer to layer, but each reads all the weights,
+    // which takes enough rows to hide.
+    const int64_t least_rows = weight_bytes > l2 / 16 ? kRowsWorthSharing : tile_rows;
+    const int64_t most_parts = std::max<int64_t>(g_.pixels() / least_rows, 1);
+    by_rows_ = planes * most_parts >= target.threads;
+    if (tasks > 1 && by_rows_) {
+      parts = std::max(parts, std::min(ceil_div(resident ? tasks : target.threads, planes),
+                                       most_parts / target.threads * target.threads));
+      if (planes < target.threads) parts = round_up(parts, target.threads);
+    } else if (tasks > 1 && panels * planes < target.threads) {
+      parts = std::max(parts, std::min(target.threads / (panels * planes), ceil_div(g_.pixels(), tile_rows)));
     }
+    column_parts_ = std::min(panels, ceil_div(tasks, parts * planes));
 
     if (parts <= g_.out_height) {
       line_parts_ = parts;
@@ -147,7 +150,8 @@ class GemmOperator final : public Kernel {
     row_terms_ = scratch_.add(arithmetic_ != Arithmetic::kFloat ? rows * sizeof(int32_t) : 0);
     row_scales_ = scratch_.add(quantizer_ ? rows * sizeof(float) : 0);
     staged_ = scratch_.add(input_.scratch_bytes());
-    gathered_ = scratch_.add(round_up(rows, static_cast<size_t>(weights_.panels()[0].kernel.rows)) * gathered_row_bytes());
+    gathered_ =
+        scratch_.add(round_up(rows, static_cast<size_t>(weights_.panels()[0].kernel.rows)) * gathered_row_bytes());
     packing_ = scratch_.add(weights_.scratch_bytes());
     // An epilogue is fastest on whole rows, and on long ones; but its block should stay near.
     constexpr size_t kSpanBytes = size_t{64} << 10;
@@ -181,8 +185,8 @@ class GemmOperator final : public Kernel {
             .row_terms = has_row_terms ? reinterpret_cast<int32_t*>(own + row_terms_) : nullptr,
             .row_scales = reinterpret_cast<float*>(own + row_scales_),
             .bytes = byte_output_,
-.gathered = own + gathered_,
-.depth_bytes = weights_.packer().bytes_for(1)};
+            .gathered = own + gathered_,
+            .depth_bytes = weights_.packer().bytes_for(1)};
   }
 
   void prepare(const PixelBlock& block, const DynamicQuantizer::Result& input, const GemmTask& gemm,
@@ -259,12 +263,14 @@ class GemmOperator final : public Kernel {
   int64_t width_parts_ = 1;
   int64_t blocks_ = 1;
   int64_t column_parts_ = 1;
+  bool by_rows_ = true;      // Whether neighbouring tasks share their block, or else their panels.
   int64_t span_panels_ = 1;  // That the epilogue takes at once.
   std::vector<DepthRun> runs_;
   std::vector<DepthBlock> depth_blocks_;
 
   ThreadScratch scratch_;
-  size_t rows_ = 0, row_terms_ = 0, row_scales_ = 0, staged_ = 0, gathered_ = 0, packing_ = 0, results_ = 0, formula_ = 0;
+  size_t rows_ = 0, row_terms_ = 0, row_scales_ = 0, staged_ = 0, gathered_ = 0, packing_ = 0, results_ = 0,
+         formula_ = 0;
   PreparedBlocks prepared_;
 };
 

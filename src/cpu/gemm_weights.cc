@@ -10,6 +10,12 @@ namespace {
 constexpr int64_t kLeastMatrixRows = 6;  // Fewer are as fast in vectors.
 constexpr size_t kColumnBytes = sizeof(int32_t) + 2 * sizeof(float);
 
+// A small product stays on one thread.
+int sharing_threads(const Target& target, const GemmGeometry& g) {
+  const int64_t work = std::max<int64_t>(g.pixels(), 4) * g.window.taps() * g.depth * g.columns / target.tier.lanes;
+  return g.images * g.groups == 1 && target.tasks_for(work) > 1 ? target.threads : 1;
+}
+
 }  // namespace
 
 GemmWeights::GemmWeights(const Target& target, const Instruction& instruction, const GemmGeometry& geometry,
@@ -21,9 +27,11 @@ GemmWeights::GemmWeights(const Target& target, const Instruction& instruction, c
       runs_(runs),
       run_depth_(run_depth),
       packer_(target.tier, arithmetic_ != Arithmetic::kFloat, runs, run_depth),
-      on_matrix_unit_(target.tier.matrix != nullptr && arithmetic_ != Arithmetic::kFloat && geometry.pixels() >= kLeastMatrixRows &&
-      packer_.bytes_for(1) >= MatrixKernels::kLeastDepthBytes),
-      panels_(on_matrix_unit_ ? choose_matrix_panels(target.tier, arithmetic_, geometry.columns) : choose_panels(target.tier, arithmetic_, geometry.columns, geometry.pixels())),
+      on_matrix_unit_(target.tier.matrix != nullptr && arithmetic_ != Arithmetic::kFloat &&
+                      geometry.pixels() >= kLeastMatrixRows && packer_.bytes_for(1) >= MatrixKernels::kLeastDepthBytes),
+      panels_(on_matrix_unit_ ? choose_matrix_panels(target.tier, arithmetic_, geometry.columns)
+                              : choose_panels(target.tier, arithmetic_, geometry.columns, geometry.pixels(),
+                                              sharing_threads(target, geometry))),
       padded_columns_(round_up(geometry.columns, target.tier.lanes)),
       prepacked_(instruction.inputs[1]->constant()) {}
 

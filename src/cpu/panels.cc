@@ -48,7 +48,7 @@ void reorder_steps(std::byte* values, int64_t steps, uint32_t flip, bool swap_mi
 
 }  // namespace
 
-std::vector<Panel> choose_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns, int64_t rows) {
+std::vector<Panel> choose_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns, int64_t rows, int threads) {
   const GemmKernel* kernels = tier.gemm.by_width[static_cast<int>(arithmetic)];
   const int64_t vectors = ceil_div(columns, tier.lanes);
   // All but the smallest row counts get the same panels, so that plans for other shapes share them.
@@ -58,8 +58,11 @@ std::vector<Panel> choose_panels(const Tier& tier, Arithmetic arithmetic, int64_
   for (int64_t width = 1; width <= GemmKernels::kMostVectors && kernels[width - 1].run != nullptr; ++width) {
     const int64_t full = vectors / width;
     const int64_t rest = vectors % width;
-    const double cost = static_cast<double>(full) * step_cost(kernels[width - 1], width, typical_rows) +
-                        (rest != 0 ? step_cost(kernels[rest - 1], rest, typical_rows) : 0);
+    const double each = step_cost(kernels[width - 1], width, typical_rows);
+    double cost = static_cast<double>(full) * each + (rest != 0 ? step_cost(kernels[rest - 1], rest, typical_rows) : 0);
+    if (threads > 1 && rows < kRowsWorthSharing * threads) {
+      cost = std::max(cost, each * static_cast<double>(round_up(full, threads)));
+    }
     if (width == 1 || cost <= best_cost) {
       best = width;
       best_cost = cost;

@@ -22,8 +22,13 @@ struct Panel {
   }
 };
 
-// Cuts `columns` into the panels that multiply `rows` rows fastest.
-std::vector<Panel> choose_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns, int64_t rows);
+// With fewer rows than this for each, threads would wait for the weights that all of them read.
+inline constexpr int64_t kRowsWorthSharing = 40;
+
+// Cuts `columns` into the panels that multiply `rows` rows fastest. Where those are too few to share among `threads`,
+// they share the panels.
+std::vector<Panel> choose_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns, int64_t rows,
+                                 int threads = 1);
 
 std::vector<Panel> choose_matrix_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns);
 

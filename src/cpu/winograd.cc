@@ -23,7 +23,8 @@ class WinogradOperator final : public Kernel {
         tile_rows_(ceil_div(g_.out_height, tiling.y->outputs)),
         tile_columns_(ceil_div(g_.out_width, tiling.x->outputs)),
         tiles_(g_.images * tile_rows_ * tile_columns_),
-        panels_(choose_panels(target.tier, Arithmetic::kFloat, g_.columns, tiles_)),
+        panels_(
+            choose_panels(target.tier, Arithmetic::kFloat, g_.columns, tiles_, is_large(target) ? target.threads : 1)),
         padded_depth_(round_up(g_.depth, target.tier.lanes)),
         prepared_(target.threads) {
     choose_blocks(target);
@@ -67,20 +68,25 @@ class WinogradOperator final : public Kernel {
     int64_t place;  // Of its first tile, within the block.
   };
 
+  // Whether the weights are too many for each thread to read them all.
+  bool is_large(const Target& target) const {
+    return kFloat * tiling_.points() * g_.depth * g_.columns > static_cast<int64_t>(target.l2_bytes) / 2;
+  }
+
   void choose_blocks(const Target& target) {
     const int64_t tile_bytes = kFloat * tiling_.points() * (padded_depth_ + panels_[0].width);
     const int64_t weight_bytes = kFloat * tiling_.points() * g_.depth * g_.columns;
     const auto l2 = static_cast<int64_t>(target.l2_bytes);
     const int64_t rows = panels_[0].kernel.rows;
     // Weights that must come from further away are worth more tiles for each trip.
-    const int64_t most = weight_bytes <= l2 / 2 ? std::max(l2 / 4 / tile_bytes, 2 * rows)
-                                                : std::max(l2 * 3 / 4 / tile_bytes, int64_t{28});
+    const int64_t most =
+        !is_large(target) ? std::max(l2 / 4 / tile_bytes, 2 * rows) : std::max(l2 * 3 / 4 / tile_bytes, int64_t{28});
     blocks_ = ceil_div(tiles_, most);
     if (target.tasks_for(tiles_ * weight_bytes / (kFloat * target.tier.lanes)) > 1) {
-      if (blocks_ < target.threads && weight_bytes > l2 / 2) {
+      if (blocks_ < target.threads && is_large(target)) {
         column_parts_ = std::min(static_cast<int64_t>(panels_.size()), int64_t{2} * target.threads);
       }
-      if (column_parts_ < target.threads) blocks_ = std::min(round_up(blocks_, target.threads), tiles_);
+      blocks_ = std::min(round_up(blocks_, ceil_div<int64_t>(target.threads, column_parts_)), tiles_);
     }
     block_tiles_ = ceil_div(tiles_, blocks_);
     // A strip's lines pass through the L1 cache.

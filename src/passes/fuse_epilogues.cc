@@ -29,12 +29,9 @@ bool inputs_line_up(const Instruction& formula, const Shape& result) {
 
 // The fused step takes the formula's place, where all of its inputs are ready.
 void fuse(Builder& b, Dataflow& flow, Instruction& head, Instruction& formula, size_t link) {
-  auto epilogue = std::make_shared<Epilogue>(Epilogue{head.outputs[0]->type, formula.as<Elementwise>()->expression});
-  for (Term& term : epilogue->expression.terms) {
-    if (term.op == Opcode::kInput && term.a <= link) term.a = term.a == link ? 0 : term.a + 1;
-  }
   Instruction fused = head;
-  fused.epilogue = std::move(epilogue);
+  fused.epilogue = std::make_shared<Epilogue>(
+      Epilogue{head.outputs[0]->type, formula.as<Elementwise>()->expression.with_input_first(link)});
   for (size_t i = 0; i < formula.inputs.size(); ++i) {
     Operand* input = formula.inputs[i];
     const int64_t times = input->elements() == 1 ? 1 : head.outputs[0]->shape.last() / input->elements();

@@ -21,6 +21,14 @@ Term Expression::quantization(int a, const TensorType& type) {
   return {.op = Opcode::kQuantize, .a = static_cast<uint8_t>(a), .value = type.scale, .range = steps};
 }
 
+Expression Expression::with_input_first(size_t index) const {
+  Expression moved = *this;
+  for (Term& term : moved.terms) {
+    if (term.op == Opcode::kInput && term.a <= index) term.a = term.a == index ? 0 : term.a + 1;
+  }
+  return moved;
+}
+
 Expression Expression::identity() {
   Expression expression;
   expression.input(0);

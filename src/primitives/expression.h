@@ -38,6 +38,9 @@ struct Expression {
   int quantize(int a, const TensorType& type) { return add(quantization(a, type)); }
   int add(const Term& term);
 
+  // With input `index` as input 0, and those before it moved up.
+  Expression with_input_first(size_t index) const;
+
   static Term quantization(int a, const TensorType& type);
   // The result is input 0: the step only converts.
   static Expression identity();
