@@ -30,8 +30,9 @@ class HostStage final : public Stage, private HostCall {
     context_.scratch.clear();
     Status status = op_.run(*this);
     // What an output borrows may change before the user reads it.
-    for (size_t i = 0; context_.preserve_tensors && status.ok() && i < outputs_.size(); ++i)
-      status = outputs_[i]->own();
+    for (size_t i = 0; context_.preserve_tensors && status.ok() && i < outputs_.size(); ++i) {
+      if (wanted(i)) status = outputs_[i]->own();
+    }
     return status.ok() ? Status() : std::move(status).within(graph_.describe_source(node_.source));
   }
 

@@ -43,11 +43,11 @@ class Builder(ModelBuilder):
         return [self.input("argument", dtype, [1]) for dtype in types]
 
 
-@pytest.mark.parametrize("backend", ["cpu", "reference"])
+@pytest.mark.parametrize("options", [{}, {"backend": "reference"}, {"experimental_preserve_all_tensors": True}])
 @pytest.mark.parametrize("form", [Lstm.keras, Lstm.dynamic_rnn])
-def test_lstm_loops_of_changing_length(form, backend):
+def test_lstm_loops_of_changing_length(form, options):
     lstm = Lstm(features=5, units=7)
-    run = load(form(lstm), backend=backend)
+    run = load(form(lstm), **options)
     for length in (3, 40, 1, 3):
         frames = F(np.random.default_rng(length).normal(size=(length, 1, 5)))
         assert_allclose(run(frames)[0], lstm.expected(frames), atol=1e-5)

@@ -33,6 +33,13 @@ def test_placeholders_and_sinks_are_the_default():
     assert_array_equal(run([[-3, 4]]), [[[0, 5]]])
 
 
+def test_intermediate_tensors_can_be_listed_and_kept():
+    run = load(with_leftovers(), experimental_preserve_all_tensors=True)
+    run([[-3, 4]])
+    (total,) = (detail for detail in run.interpreter.get_tensor_details() if detail["name"] == "total")
+    assert_array_equal(run.interpreter.get_tensor(total["index"]), [[-2, 5]])
+
+
 def test_any_tensor_can_be_fed_or_fetched():
     assert_array_equal(load(with_leftovers(), input_names=["total:0"], output_names=["y", "total"])([-3]), [[0], [-3]])
 

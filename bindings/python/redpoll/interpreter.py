@@ -195,7 +195,9 @@ class Interpreter:
         return [describe(tensor) for tensor in self._runner.outputs]
 
     def get_tensor_details(self, subgraph_index: int = 0) -> list[TensorDetails]:
-        return [describe(self._tensor(i, subgraph_index)) for i in range(self._tensor_count(subgraph_index))]
+        """Leaves out the tensors of a GraphDef whose type only a run reveals."""
+        tensors = (self._tensor(i, subgraph_index) for i in range(self._tensor_count(subgraph_index)))
+        return [describe(tensor) for tensor in tensors if tensor.type_name != "unknown"]
 
     def num_subgraphs(self) -> int:
         return int(lib.redpoll_model_graph_count(self._model.handle))

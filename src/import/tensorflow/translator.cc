@@ -50,9 +50,7 @@ struct FunctionBody {
 };
 
 // Names a loop or a conditional by the scope of one of its nodes.
-std::string_view scope_name(const FlowNode& member) {
-  return member.def.name.substr(0, member.def.name.rfind('/'));
-}
+std::string_view scope_name(const FlowNode& member) { return member.def.name.substr(0, member.def.name.rfind('/')); }
 
 }  // namespace
 
@@ -168,8 +166,9 @@ Status Translator::add_node(int index, Scope& scope) {
     return !results.empty() ? Status() : invalid_argument("the outputs need it; add it to the names of the inputs");
   }
   if (node.role == Role::kVariable) {
-    return invalid_model("the graph isn't frozen, so this variable has no value; freeze it first, with "
-                         "convert_variables_to_constants");
+    return invalid_model(
+        "the graph isn't frozen, so this variable has no value; freeze it first, with "
+        "convert_variables_to_constants");
   }
   results.clear();
   std::vector<Ref> inputs;
@@ -177,16 +176,21 @@ Status Translator::add_node(int index, Scope& scope) {
   for (const Endpoint source : node.sources) RP_TRY(find(source, inputs.emplace_back()));
   if (node.role != Role::kOperator) return add_functional(node, std::move(inputs), scope, results);
   if (translation_.functions.contains(node.def.op)) return call(node.def.op, inputs, scope, results);
-  return add_operator(node.def, node.entry != nullptr ? output_count(*node.entry, node.def) : 1, inputs, scope, results);
+  return add_operator(node, inputs, scope, results);
 }
 
-Status Translator::add_operator(const NodeDef& def, int64_t outputs, const std::vector<Ref>& inputs, Scope& scope,
+Status Translator::add_operator(const FlowNode& node, const std::vector<Ref>& inputs, Scope& scope,
                                 std::vector<Ref>& results) {
+  const NodeDef& def = node.def;
+  const int64_t outputs = node.entry != nullptr ? output_count(*node.entry, def) : 1;
   RP_TRY(spend(outputs));
   NodeReader reader({translation_.module, scope.graph}, def);
   results = scope.add_outputs(def.name, static_cast<size_t>(outputs));
   RP_TRY(scope.use(inputs, reader.inputs));
   RP_TRY(scope.use(results, reader.outputs));
+  for (int64_t port = 0; node.entry != nullptr && port < outputs; ++port) {
+    reader.declare_output(static_cast<size_t>(port), output_type(*node.entry, def, port));
+  }
   scope.start_operator(def.op, def.name, reader.inputs, reader.outputs);
   return reader.read();
 }

@@ -34,8 +34,7 @@ class Translator {
   Status add_loop(const Unit& unit, Scope& scope);
   Status add_conditional(const Unit& unit, Scope& scope);
   Status add_node(int index, Scope& scope);
-  Status add_operator(const NodeDef& def, int64_t outputs, const std::vector<Ref>& inputs, Scope& scope,
-                      std::vector<Ref>& results);
+  Status add_operator(const FlowNode& node, const std::vector<Ref>& inputs, Scope& scope, std::vector<Ref>& results);
   Status add_functional(const FlowNode& node, std::vector<Ref> inputs, Scope& scope, std::vector<Ref>& results);
   Status call(std::string_view name, const std::vector<Ref>& arguments, Scope& scope, std::vector<Ref>& results);
 
