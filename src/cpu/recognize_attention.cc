@@ -29,7 +29,14 @@ const Region* only_region(const Instruction* instruction) {
   return copy != nullptr && copy->regions.size() == 1 ? copy->regions.data() : nullptr;
 }
 
-bool has_dense_rows(const Shape& shape, const Shape& strides) { return shape.last() == 1 || strides.last() == 1; }
+bool has_dense_rows(const Layout& view) { return view.extents.last() == 1 || view.strides.last() == 1; }
+
+Layout transposed(Layout view) {
+  const int rank = view.extents.rank();
+  std::swap(view.extents[rank - 2], view.extents[rank - 1]);
+  std::swap(view.strides[rank - 2], view.strides[rank - 1]);
+  return view;
+}
 
 bool is_plain_product(const Instruction* instruction) {
   const MatMul* product = instruction != nullptr ? instruction->as<MatMul>() : nullptr;
@@ -57,29 +64,46 @@ class AttentionFinder {
     return producer != nullptr && producer->outputs[0]->shape == reader.inputs[input]->shape ? producer : nullptr;
   }
 
-  // Input `index` of a product as a view over `batch`. It is read from where a copy takes it, if it can be.
-  Layout view_of(const Instruction& product, size_t index, const Shape& batch, std::vector<Operand*>& inputs) const {
+  // The product that makes the scores which `reader` takes. Keras writes keys x queries, and transposes that.
+  const Instruction* find_scoring(const Instruction& reader, size_t input, bool& flipped) const {
+    const Instruction* step = source(reader, input);
+    const Region* region = only_region(step);
+    flipped = region != nullptr;
+    if (flipped) {
+      const Shape& scores = step->outputs[0]->shape;
+      step = flow_.private_producer(step->inputs[region->input], *step);
+      if (!is_plain_product(step) || step->outputs[0]->rank() != scores.rank()) return nullptr;
+      Copy transposition;
+      const Layout view = transposed(Layout::of(step->outputs[0]->shape));
+      transposition.add(region->input, view, Layout::of(view.extents));
+      if (view.extents != scores || transposition.regions[0] != *region) return nullptr;
+    }
+    return is_plain_product(step) ? step : nullptr;
+  }
+
+  // Input `index` of a product, or its transpose, as a view over `batch`. It is read from where a copy takes it, if its
+  // rows are contiguous there or, where that will do, its columns.
+  Layout view_of(const Instruction& product, size_t index, bool flipped, const Shape& batch,
+                 std::vector<Operand*>& inputs) const {
     Operand* operand = product.inputs[index];
-    Layout view = Layout::of(operand->shape);
+    flipped ^= index == 1 && product.as<MatMul>()->transposed_weights;
+    const auto oriented = [flipped](const Layout& view) { return flipped ? transposed(view) : view; };
+    Layout view = oriented(Layout::of(operand->shape));
     const Instruction* copy = flow_.private_producer(operand, product);
-    if (const Region* region = only_region(copy)) {
-      const std::optional<Shape> strides =
-          far_strides(operand->shape, region->extents, region->to_strides, region->from_strides);
-      if (strides &&
-          (has_dense_rows(operand->shape, *strides) || (index == 1 && (*strides)[operand->rank() - 2] == 1))) {
-        view = {operand->shape, *strides, region->from_offset};
+    const Region* region = only_region(copy);
+    if (const auto strides =
+            region != nullptr ? far_strides(operand->shape, region->extents, region->to_strides, region->from_strides)
+                              : std::nullopt) {
+      const Layout far = oriented({operand->shape, *strides, region->from_offset});
+      if (has_dense_rows(far) || (!inputs.empty() && has_dense_rows(transposed(far)))) {
+        view = far;
         operand = copy->inputs[region->input];
       }
     }
     inputs.push_back(operand);
-    const int rank = batch.rank() + 2;
-    view = {view.extents.extended(rank), view.strides.extended(rank), view.offset};
+    view = {view.extents.extended(batch.rank() + 2), view.strides.extended(batch.rank() + 2), view.offset};
     for (int axis = 0; axis < batch.rank(); ++axis) {
       if (std::exchange(view.extents[axis], batch[axis]) == 1) view.strides[axis] = 0;
-    }
-    if (index == 1 && product.as<MatMul>()->transposed_weights) {
-      std::swap(view.extents[rank - 2], view.extents[rank - 1]);
-      std::swap(view.strides[rank - 2], view.strides[rank - 1]);
     }
     return view;
   }
@@ -89,27 +113,27 @@ class AttentionFinder {
     if (softmax == nullptr || softmax->as<Softmax>() == nullptr || softmax->as<Softmax>()->logarithm ||
         !softmax_fits(*softmax))
       return;
-    const Shape& scores = softmax->outputs[0]->shape;
-    const Instruction* scoring = source(*softmax, 0);
-    const Instruction* mask = nullptr;
+    const Instruction* mask = source(*softmax, 0);
+    if (mask != nullptr && (mask->as<Elementwise>() == nullptr || !elementwise_fits(*mask))) mask = nullptr;
+    const Instruction& reader = mask != nullptr ? *mask : *softmax;
+    const Instruction* scoring = nullptr;
+    bool flipped = false;
     size_t link = 0;
-    if (scoring != nullptr && scoring->as<Elementwise>() != nullptr && elementwise_fits(*scoring)) {
-      mask = scoring;
-      while (link < mask->inputs.size() && !is_plain_product(scoring = source(*mask, link))) ++link;
-    }
+    while (link < reader.inputs.size() && (scoring = find_scoring(reader, link, flipped)) == nullptr) ++link;
+    const Shape& scores = softmax->outputs[0]->shape;
     const Shape& out = mixing.outputs[0]->shape;
     const Shape batch = out.slice(0, out.rank() - 2);
-    if (!is_plain_product(scoring) || scoring->outputs[0]->shape != scores ||
-        scores.slice(0, scores.rank() - 2) != batch)
+    if (scoring == nullptr || reader.inputs[link]->shape != scores || scores.slice(0, scores.rank() - 2) != batch)
       return;
 
     auto attention = std::make_shared<Attention>();
     std::vector<Operand*> inputs;
-    attention->queries = view_of(*scoring, 0, batch, inputs);
-    attention->keys = view_of(*scoring, 1, batch, inputs);
-    attention->values = view_of(mixing, 1, batch, inputs);
+    attention->queries = view_of(*scoring, flipped ? 1 : 0, flipped, batch, inputs);
+    attention->keys = view_of(*scoring, flipped ? 0 : 1, flipped, batch, inputs);
+    attention->values = view_of(mixing, 1, false, batch, inputs);
     attention->output = Layout::of(out);
     attention->beta = softmax->as<Softmax>()->beta;
+    if (!has_dense_rows(attention->queries)) return;
     if (mask != nullptr) {
       attention->mask = mask->as<Elementwise>()->expression.with_input_first(link);
       for (size_t i = 0; i < mask->inputs.size(); ++i) {
@@ -131,7 +155,7 @@ class AttentionFinder {
     const std::optional<Shape> strides =
         far_strides(output.extents, region.extents, region.from_strides, region.to_strides);
     if (output.strides != output.extents.strides() || region.from_offset != 0 || !strides ||
-        !has_dense_rows(output.extents, *strides))
+        !has_dense_rows({output.extents, *strides}))
       return;
     output = {output.extents, *strides, region.to_offset};
     Instruction fused{std::move(attention), step->inputs, copy.outputs, step->source};

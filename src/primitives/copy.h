@@ -36,6 +36,7 @@ struct Region {
   int64_t to_offset = 0;
 
   int64_t rows() const { return extents.product(0, extents.rank() - 1); }
+  bool operator==(const Region&) const = default;
   // Between the starts of two tensors whose elements take `size` bytes.
   void copy(const std::byte* from, std::byte* to, int64_t size) const;
 };

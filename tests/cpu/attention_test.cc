@@ -43,6 +43,19 @@ TEST(Attention, IsOneStepWithItsTransposesAndMask) {
       {.kernels = "attention"});
 }
 
+TEST(Attention, TakesScoresThatAreMadeTransposed) {
+  expect_matches_reference(6,
+                           [](Sketch& s) {
+                             const Shape q{1, s.between(2, 60), 3, 8};
+                             const Shape k{1, s.chance(0.5) ? q[1] : 21, 3, 8};
+                             Operand* keys = heads(s, k, {0, 2, 1, 3});
+                             Operand* scores = transpose(s, product(s, keys, heads(s, q, {0, 2, 3, 1})), {0, 1, 3, 2});
+                             Operand* weights = softmax(s, {}, scores, kFloat32);
+                             return product(s, weights, heads(s, k, {0, 2, 1, 3}));
+                           },
+                           {.kernels = "attention"});
+}
+
 TEST(Attention, CopiesThatAreNoViewsStay) {
   expect_matches_reference(12, [](Sketch& s) {
     // The reshape cuts across the transposed axes, and the last copy leaves out some columns.
