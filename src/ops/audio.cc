@@ -107,7 +107,8 @@ Status Spectrogram::lower(Lowering& b) const {
   }
   const int64_t samples = b.in(0)->shape[0];
   const int64_t count = samples < window ? 0 : (samples - window) / stride + 1;
-  Operand* frames = strided(b, b.in(0), Layout::of(b.in(0)->shape).permute({1, 0}).windows(1, count, stride, window, 1));
+  Operand* frames =
+      strided(b, b.in(0), Layout::of(b.in(0)->shape).permute({1, 0}).windows(1, count, stride, window, 1));
   const int64_t padding = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(window))) - window;
   Operand* padded = pad(b, binary(b, Opcode::kMul, frames, hann), {0, 0, 0}, {0, 0, padding});
   const auto [real, imaginary] = split_complex(b, fft(b, padded, 2));

@@ -12,8 +12,8 @@ struct DecodeWav : HostOpOf<DecodeWav> {
   Status run(HostCall& call) const override;
 };
 
-// Takes [samples, channels] to magnitudes [channels, frames, bins]. Each frame has a periodic Hann window, and is padded
-// to a power of two.
+// Takes [samples, channels] to magnitudes [channels, frames, bins]. Each frame has a periodic Hann window, and is
+// padded to a power of two.
 struct Spectrogram : TensorOpOf<Spectrogram> {
   static constexpr OpTraits kTraits{};
   int64_t window = 0;

@@ -54,7 +54,8 @@ Status BatchNormalization::lower(Lowering& b) const {
     variance = channels.reduced(Reduce::Mode::kMean, squares, type);
     const auto running = [&](Operand* fresh, double factor, Operand* old) {
       if (new_share == 1) return binary(b, Opcode::kMul, fresh, static_cast<float>(factor));
-      return compute(b, {fresh, old}, [&](const Symbol* v) { return v[0] * (factor * new_share) + v[1] * (1 - new_share); });
+      return compute(b, {fresh, old},
+                     [&](const Symbol* v) { return v[0] * (factor * new_share) + v[1] * (1 - new_share); });
     };
     const auto samples = static_cast<double>(x->shape.with(channels.axis, 1).elements());
     b.set_output(1, running(mean, 1, b.in(3)));

@@ -163,7 +163,8 @@ class BeamSearch {
         continue;
       }
       if (child == nullptr) {
-        RP_TRY(memory_.create(Prefix{&prefix, static_cast<int64_t>(label), {}, {}, nullptr, prefix.first_child}, child));
+        RP_TRY(
+            memory_.create(Prefix{&prefix, static_cast<int64_t>(label), {}, {}, nullptr, prefix.first_child}, child));
         prefix.first_child = child;
       }
       child->now = {odds, kImpossible, odds};
@@ -227,7 +228,8 @@ Status CtcBeamSearchDecoder::run(HostCall& call) const {
       decoding.score(batch, path) = best[path]->now.total;
       backwards.clear();
       for (const Prefix* end = best[path]; end->parent != nullptr; end = end->parent) {
-        if (!merges_repeats || end->label != end->parent->label) RP_TRY(backwards.push_back(call.scratch(), end->label));
+        if (!merges_repeats || end->label != end->parent->label)
+          RP_TRY(backwards.push_back(call.scratch(), end->label));
       }
       for (size_t i = 0; i < backwards.size(); ++i) {
         RP_TRY(decoding.append(batch, path, static_cast<int64_t>(i), backwards[backwards.size() - 1 - i]));

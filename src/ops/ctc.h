@@ -1,8 +1,8 @@
 // Decoders for connectionist temporal classification.
 //
-// Inputs: float32 logits [time, batch, classes], and the length of each sequence. For n paths there are 3 n + 1 outputs:
-// the labels of each path as a sparse tensor [batch, longest], first all indices, then all values, then all shapes; and
-// scores [batch, n].
+// Inputs: float32 logits [time, batch, classes], and the length of each sequence. For n paths there are 3 n + 1
+// outputs: the labels of each path as a sparse tensor [batch, longest], first all indices, then all values, then all
+// shapes; and scores [batch, n].
 #pragma once
 
 #include "graph/op.h"

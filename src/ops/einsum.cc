@@ -48,7 +48,8 @@ struct Labelled {
   }
 
   // [batch..., rows, columns]
-  Operand* as_matrices(Builder& b, const std::string& batch, const std::string& rows, const std::string& columns) const {
+  Operand* as_matrices(Builder& b, const std::string& batch, const std::string& rows,
+                       const std::string& columns) const {
     Shape shape = sizes(batch);
     shape.append({sizes(rows).elements(), sizes(columns).elements()});
     return b.reshape(arranged(b, batch + rows + columns), shape);
@@ -86,8 +87,8 @@ Labelled contract(Builder& b, const Labelled& left, const Labelled& right, std::
   MatMul step;
   step.transposed_weights = !depth.empty() && right.labels.ends_with(depth);
   Operand* x = left.as_matrices(b, batch, rows, depth);
-  Operand* weights =
-      step.transposed_weights ? right.as_matrices(b, batch, columns, depth) : right.as_matrices(b, batch, depth, columns);
+  Operand* weights = step.transposed_weights ? right.as_matrices(b, batch, columns, depth)
+                                             : right.as_matrices(b, batch, depth, columns);
   Operand* product = matmul(b, step, x, weights, nullptr, x->type);
   Shape shape = product->shape.slice(0, std::max(product->rank() - 2, 0));
   shape.append(left.sizes(rows));

@@ -8,7 +8,9 @@
 namespace rp::ops {
 
 Symbol apply(Opcode op, Symbol a, Symbol b, Symbol c) {
-  Expression& e = *(a.expression_ != nullptr ? a.expression_ : b.expression_ != nullptr ? b.expression_ : c.expression_);
+  Expression& e = *(a.expression_ != nullptr   ? a.expression_
+                    : b.expression_ != nullptr ? b.expression_
+                                               : c.expression_);
   const Symbol operands[] = {a, b, c};
   int terms[3] = {};
   for (int i = 0; i < arity(op); ++i) {

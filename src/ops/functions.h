@@ -29,8 +29,8 @@ Symbol is_nan(const Symbol* x);
 Symbol is_infinite(const Symbol* x);
 Symbol is_finite(const Symbol* x);
 
-Symbol clip(const Symbol* x);           // Then the least and the most.
-Symbol remainder(const Symbol* x);      // With the sign of the dividend.
+Symbol clip(const Symbol* x);            // Then the least and the most.
+Symbol remainder(const Symbol* x);       // With the sign of the dividend.
 Symbol divide_or_zero(const Symbol* x);  // 0 where the second input is.
 Symbol multiply_or_zero(const Symbol* x);
 Symbol x_log_y(const Symbol* x);  // 0 where the first input is.

@@ -28,7 +28,8 @@ class Workbench {
 
   void load(int64_t index, bool transposed = false) const {
     for (int64_t row = 0; row < size; ++row) {
-      read_reals(*input_, index * size * size + row * (transposed ? 1 : size), transposed ? size : 1, size, (*this)[row]);
+      read_reals(*input_, index * size * size + row * (transposed ? 1 : size), transposed ? size : 1, size,
+                 (*this)[row]);
     }
   }
   void store(const Tensor& output, int64_t index, int64_t first_column) const {
@@ -134,7 +135,8 @@ Status Cholesky::run(HostCall& call) const {
       for (int64_t column = 0; column <= row; ++column) {
         double rest = m[row][column];
         for (int64_t i = 0; i < column; ++i) rest -= m[row][i] * m[column][i];
-        if (column == row && rest <= 0) return invalid_data("matrix {} is not positive definite; check the inputs", index);
+        if (column == row && rest <= 0)
+          return invalid_data("matrix {} is not positive definite; check the inputs", index);
         m[row][column] = column == row ? std::sqrt(rest) : rest / m[column][column];
       }
       std::fill(m[row] + row + 1, m[row] + m.size, 0.0);

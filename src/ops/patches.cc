@@ -36,7 +36,8 @@ Status WeightGradient::lower(Lowering& b) const {
   Operand* patches = patches_of(b, b.in(0), sliding.over(b.in(0)->shape, {1, weights[0], weights[1], 1}));
   const int64_t places = patches->shape.product(0, 3);
   Operand* taps = transpose(b, b.reshape(patches, {places, weights.product(0, 3)}), {1, 0});
-  return b.finish(b.reshape(matmul(b, {}, taps, b.reshape(b.in(2), {places, weights[3]}), nullptr, taps->type), weights));
+  return b.finish(
+      b.reshape(matmul(b, {}, taps, b.reshape(b.in(2), {places, weights[3]}), nullptr, taps->type), weights));
 }
 
 // A maximum, and an average of the cells inside, can both be taken one axis after the other.

@@ -100,7 +100,8 @@ Status EnsureShape::lower(Lowering& b) const {
   const Shape& actual = b.in(0)->shape;
   const auto allows = [](int64_t wanted, int64_t size) { return wanted < 0 || wanted == size; };
   if (std::equal(shape.begin(), shape.end(), actual.begin(), actual.end(), allows)) return b.finish(b.in(0));
-  return invalid_data("its input has shape {}, but must have {}; check the shapes of the model's inputs", actual, shape);
+  return invalid_data("its input has shape {}, but must have {}; check the shapes of the model's inputs", actual,
+                      shape);
 }
 
 }  // namespace rp::ops

@@ -23,7 +23,8 @@ Status read_rows(HostCall& call, const Tensor& given, Partition kind, int64_t ro
   if (kind == Partition::kRowOfEach) {
     RP_TRY(call.scratch().allocate(count, row_of));
     read_elements(given, 0, 1, count, row_of.data());
-    const bool valid = std::is_sorted(row_of.begin(), row_of.end()) && (count == 0 || (row_of[0] >= 0 && row_of.back() < rows));
+    const bool valid =
+        std::is_sorted(row_of.begin(), row_of.end()) && (count == 0 || (row_of[0] >= 0 && row_of.back() < rows));
     return valid ? Status() : bad_partition();
   }
   if (kind != Partition::kRowSplits || count != rows + 1 || integer_at(given, 0) != 0) return bad_partition();
@@ -38,7 +39,8 @@ Status read_rows(HostCall& call, const Tensor& given, Partition kind, int64_t ro
   return {};
 }
 
-// Turns each element's row into its place in the dense tensor so far. A negative `width` becomes that of the longest row.
+// Turns each element's row into its place in the dense tensor so far. A negative `width` becomes that of the longest
+// row.
 void place_elements(std::span<const int64_t> row_places, std::span<int64_t> elements, int64_t& width) {
   const auto for_each_row = [&](const auto& visit) {
     for (auto first = elements.begin(); first != elements.end();) {

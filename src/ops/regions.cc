@@ -41,8 +41,8 @@ Samples find_samples(Builder& b, Operand* boxes, int axis, int64_t image_size, i
 }
 
 Operand* blend(Builder& b, Operand* from, Operand* to, Operand* fraction) {
-  return compute(b, {from, to, fraction}, [](const Symbol* x) { return x[0] + (x[1] - x[0]) * x[2]; },
-                 DataType::kFloat32);
+  return compute(
+      b, {from, to, fraction}, [](const Symbol* x) { return x[0] + (x[1] - x[0]) * x[2]; }, DataType::kFloat32);
 }
 
 }  // namespace
@@ -75,7 +75,8 @@ Status CropAndResize::lower(Lowering& b) const {
   Operand* crops = bilinear ? along_row(0) : corner(0, 0);
   if (bilinear) crops = blend(b, crops, along_row(1), y.fraction);
   const auto mask = [&](const Symbol* in) { return choose(in[1], in[0], outside); };
-  return b.finish(compute(b, {convert(b, crops, DataType::kFloat32), binary(b, Opcode::kAnd, y.inside, x.inside)}, mask));
+  return b.finish(
+      compute(b, {convert(b, crops, DataType::kFloat32), binary(b, Opcode::kAnd, y.inside, x.inside)}, mask));
 }
 
 Status CombinedSuppression::lower(Lowering& b) const {
@@ -121,14 +122,16 @@ Status CombinedSuppression::lower(Lowering& b) const {
   found = binary(b, Opcode::kMin, found, static_cast<float>(kept));
   Operand* valid = binary(b, Opcode::kLess, b.sequence(DataType::kInt32, kept), found);
   Operand* labels = binary(b, Opcode::kDiv, best, static_cast<float>(each));
-  Operand* rows = compute(b, {gather_along(b, joined(0, {batch, classes * each}), 1, best, 1), labels},
-                          [&](const Symbol* x) { return x[0] + x[1] * static_cast<double>(variants == 1 ? 0 : in[1]); });
+  Operand* rows =
+      compute(b, {gather_along(b, joined(0, {batch, classes * each}), 1, best, 1), labels},
+              [&](const Symbol* x) { return x[0] + x[1] * static_cast<double>(variants == 1 ? 0 : in[1]); });
   Operand* boxes = gather_along(b, b.reshape(all_boxes, {batch, variants * in[1], 4}), 1, rows, 1);
   Operand* const results[] = {clips ? clamp(b, boxes, {0, 1}) : boxes, gather_along(b, scores, 1, best, 1), labels};
   for (size_t i = 0; i < 3; ++i) {
     const Shape none = Shape::filled(i == 0 ? 3 : 2, 0);
-    Operand* masked = compute(b, {results[i], i == 0 ? b.reshape(valid, {batch, kept, 1}) : valid},
-                              [](const Symbol* x) { return choose(x[1], x[0], 0); }, DataType::kFloat32);
+    Operand* masked = compute(
+        b, {results[i], i == 0 ? b.reshape(valid, {batch, kept, 1}) : valid},
+        [](const Symbol* x) { return choose(x[1], x[0], 0); }, DataType::kFloat32);
     b.set_output(i, pad(b, masked, none, none.with(1, total - kept)));
   }
   b.set_output(3, b.reshape(found, {batch}));

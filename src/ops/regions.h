@@ -15,8 +15,9 @@ struct CropAndResize : TensorOpOf<CropAndResize> {
 };
 
 // Suppresses within each class, and keeps the best of all classes.
-// Inputs: boxes [batch, n, 1 or classes, 4], scores [batch, n, classes], the most to keep for a class and in all, and the
-// thresholds of overlap and score. Outputs, padded with zeros: boxes, scores and classes; and how many each image has.
+// Inputs: boxes [batch, n, 1 or classes, 4], scores [batch, n, classes], the most to keep for a class and in all, and
+// the thresholds of overlap and score. Outputs, padded with zeros: boxes, scores and classes; and how many each image
+// has.
 struct CombinedSuppression : TensorOpOf<CombinedSuppression> {
   static constexpr OpTraits kTraits{
       .min_inputs = 6, .max_inputs = 6, .min_outputs = 4, .max_outputs = 4, .reads_values = 0b1100};

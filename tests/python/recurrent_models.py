@@ -9,9 +9,9 @@ F, I = np.float32, np.int32  # noqa: E741
 
 
 class Lstm:
-    def __init__(self, features, units):
+    def __init__(self, features, units, steps=-1):
         random = np.random.default_rng(1)
-        self.features, self.units = features, units
+        self.features, self.units, self.steps = features, units, steps
         self.kernel = F(random.normal(size=(features + units, 4 * units)) / np.sqrt(features + units))
         self.bias = F(random.normal(size=4 * units))
 
@@ -27,7 +27,7 @@ class Lstm:
     def dynamic_rnn(self):
         """A GraphDef, with the frames and tensor arrays of tf.nn.dynamic_rnn."""
         g = GraphBuilder()
-        frames = g.placeholder("frames", F, [-1, 1, self.features])
+        frames = g.placeholder("frames", F, [self.steps, 1, self.features])
         length = g.op("GatherV2", [g.op("Shape", [frames]), 0, 0])
         steps = g.op("Range", [0, length, 1])
         source, target = (g.op("TensorArrayV3", [length], dtype=F) for _ in range(2))
@@ -61,7 +61,7 @@ class Lstm:
             return op("CONCATENATION", [op("RESHAPE", [first, I([1])], I), I(rest)], I)
 
         types = [I, I, F, F, F, I, F]
-        frames = b.input("frames", F, [-1, 1, self.features])
+        frames = b.input("frames", F, [self.steps, 1, self.features])
         length = op("GATHER", [op("SHAPE", [frames], I), I(0)], I)
         zero, zeros = b.constant(I(0)), b.constant(np.zeros((1, self.units), F))
         initial = [zero, zero, op("FILL", [vector(length, [1, self.units]), F(0)]), zeros, zeros, length, frames]

@@ -7,6 +7,7 @@ import pytest
 
 import small_models
 from paths import BUILD, DEMO_MODEL, ROOT
+from recurrent_models import Lstm
 from test_random_graphs import SHARES, Network
 
 RECORDED_MODELS = sorted((ROOT.parent / "shared" / "cases" / "models").glob("*.tflite.gz"))
@@ -29,6 +30,12 @@ def test_demo_model(backend, tmp_path):
 @pytest.mark.parametrize("build", [small_models.detector, small_models.accumulator])
 def test_host_steps(build, tmp_path):
     assert_steady(build(), tmp_path)
+
+
+@pytest.mark.parametrize("form", [Lstm.keras, Lstm.dynamic_rnn])
+def test_loops(form, tmp_path):
+    """More steps than a runner keeps plans, so a loop that planned each step would allocate."""
+    assert_steady(form(Lstm(features=8, units=16, steps=101)), tmp_path)
 
 
 @pytest.mark.parametrize("kind", SHARES)

@@ -225,7 +225,8 @@ Status FlowGraph::place_switch(FlowNode& target) {
   }
   int& first = conditionals_[{target.region, selector}];
   if (first == 0) {
-    const Region side{.parent = target.region, .sides = static_cast<int>(sides), .by_index = by_index, .selector = selector};
+    const Region side{
+        .parent = target.region, .sides = static_cast<int>(sides), .by_index = by_index, .selector = selector};
     RP_TRY(add_regions(side, first));
   }
   target.home = first;

@@ -1,5 +1,5 @@
-// The nodes of a GraphDef or of one function, and the structure that TensorFlow 1 leaves implicit in them: which loop or
-// branch each node runs in, and which tensors are only other names for one value.
+// The nodes of a GraphDef or of one function, and the structure that TensorFlow 1 leaves implicit in them: which loop
+// or branch each node runs in, and which tensors are only other names for one value.
 #pragma once
 
 #include <map>
@@ -41,8 +41,8 @@ struct FlowNode {
   // Where the data inputs come from, past all aliases. A Merge has one for each side, in order. A loop variable has its
   // first and its next value.
   std::vector<Endpoint> sources;
-  int region = 0;    // That its outputs are in.
-  int home = 0;      // That it belongs to: deeper for a Merge or an Exit, and for a Switch its first side.
+  int region = 0;      // That its outputs are in.
+  int home = 0;        // That it belongs to: deeper for a Merge or an Exit, and for a Switch its first side.
   int only_port = -1;  // Of a Switch on a constant.
   bool dead = false;   // On a side that a constant never chooses.
 

@@ -111,7 +111,8 @@ std::vector<std::string_view> NodeDef::functions(std::string_view attribute) con
 }
 
 int64_t NodeDef::count(std::string_view attribute) const {
-  return std::max<int64_t>(integer(attribute), std::ssize(listed_numbers(value_of(attribute), AttributeField::kType, 0)));
+  return std::max<int64_t>(integer(attribute),
+                           std::ssize(listed_numbers(value_of(attribute), AttributeField::kType, 0)));
 }
 
 }  // namespace rp::tensorflow

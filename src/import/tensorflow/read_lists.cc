@@ -5,7 +5,9 @@ namespace {
 
 using WriteMode = ops::ListWrite::Mode;
 
-ValueId input_at(const NodeReader& r, int position) { return position == kAbsent ? kNoValue : r.in(static_cast<size_t>(position)); }
+ValueId input_at(const NodeReader& r, int position) {
+  return position == kAbsent ? kNoValue : r.in(static_cast<size_t>(position));
+}
 
 // Older operators have the shape as an attribute.
 ValueId element_shape_of(NodeReader& r, int position) {

@@ -77,7 +77,8 @@ void Scope::add_call(std::string_view op_name, std::string_view name, std::share
   std::vector<ValueId> outputs;
   for (const Ref result : results) outputs.push_back(result.id);
   start_operator(op_name, name, inputs, outputs);
-  graph.nodes.push_back({std::move(op), std::move(inputs), std::move(outputs), static_cast<int>(graph.sources.size()) - 1});
+  graph.nodes.push_back(
+      {std::move(op), std::move(inputs), std::move(outputs), static_cast<int>(graph.sources.size()) - 1});
 }
 
 Status Scope::add_loop(std::string_view name, const std::vector<Ref>& variables, Build build,

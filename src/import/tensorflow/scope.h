@@ -20,7 +20,8 @@ struct Ref {
 class Scope {
  public:
   // Builds a called graph from the references to its arguments, if it has any, and appends its results.
-  using Build = FunctionRef<Status(size_t which, Scope& scope, const std::vector<Ref>& arguments, std::vector<Ref>& results)>;
+  using Build =
+      FunctionRef<Status(size_t which, Scope& scope, const std::vector<Ref>& arguments, std::vector<Ref>& results)>;
 
   Scope(std::deque<Graph>& graphs, std::string_view name, Scope* parent = nullptr);
 
