@@ -12,15 +12,16 @@ constexpr int64_t kRounds = 200'000;
 #if defined(__x86_64__)
 
 // `instructions` once for each of kSums registers, which it names as \i. Registers 13 to 15 are its own.
-#define RP_SPIN(name, instructions)                                                                                 \
-  void name() {                                                                                                     \
-    int64_t rounds = kRounds;                                                                                       \
-    __asm__ volatile(".irp i,0,1,2,3,4,5,6,7,8,9,10,11,13,14,15\n pxor %%xmm\\i, %%xmm\\i\n .endr\n"                \
-                     "1: .irp i,0,1,2,3,4,5,6,7,8,9,10,11\n" instructions "\n .endr\n dec %0\n jnz 1b"              \
-                     : "+r"(rounds)                                                                                 \
-                     :                                                                                              \
-                     : "cc", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", \
-                       "xmm11", "xmm13", "xmm14", "xmm15");                                                         \
+#define RP_SPIN(name, instructions)                                                                               \
+  void name() {                                                                                                   \
+    int64_t rounds = kRounds;                                                                                     \
+    __asm__ volatile(                                                                                             \
+        ".irp i,0,1,2,3,4,5,6,7,8,9,10,11,13,14,15\n pxor %%xmm\\i, %%xmm\\i\n .endr\n"                           \
+        "1: .irp i,0,1,2,3,4,5,6,7,8,9,10,11\n" instructions "\n .endr\n dec %0\n jnz 1b"                         \
+        : "+r"(rounds)                                                                                            \
+        :                                                                                                         \
+        : "cc", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", \
+          "xmm13", "xmm14", "xmm15");                                                                             \
   }
 
 RP_SPIN(floats_512, "vfmadd231ps %%zmm14, %%zmm15, %%zmm\\i")

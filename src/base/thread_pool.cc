@@ -75,7 +75,8 @@ void ThreadPool::run_shared(int64_t count, Task task) {
     lanes_[thread].task = task;
     lanes_[thread].range.store(bound(thread) | bound(thread + 1) << 32, std::memory_order_release);
   }
-  // A worker that is just falling asleep may be missed. Its share is then taken by the others.
+  // With the worker's own, this fence makes sure that it sees its tasks or is seen to sleep.
+  std::atomic_thread_fence(std::memory_order_seq_cst);
   if (sleepers_.load(std::memory_order_relaxed) > 0) {
     pthread_mutex_lock(&mutex_);
     sleepers_.store(0, std::memory_order_relaxed);
@@ -116,6 +117,7 @@ bool ThreadPool::wait_for_work(int thread) {
     } while (Clock::now() < deadline);
     pthread_mutex_lock(&mutex_);
     sleepers_.fetch_add(1, std::memory_order_relaxed);
+    std::atomic_thread_fence(std::memory_order_seq_cst);
     if (!stopping_ && !has_tasks(range.load(std::memory_order_relaxed))) pthread_cond_wait(&wake_, &mutex_);
     pthread_mutex_unlock(&mutex_);
   }

@@ -39,6 +39,7 @@ class GemmOperator final : public Kernel {
     DynamicQuantizer::Result input{x_.as<std::byte>(), nullptr, nullptr};
     if (quantizer_) input = quantizer_->run(x_.as<float>(), pool, scratch);
     prepared_.reset();
+    backwards_ = alternates_ && !backwards_;
     pool.run(blocks_ * column_parts_, [&](int64_t task, int thread) {
       const int64_t index = column_parts_ == 1 ? task : by_rows_ ? task / column_parts_ : task % blocks_;
       const PixelBlock block = block_at(index);
@@ -49,7 +50,8 @@ class GemmOperator final : public Kernel {
                         column_parts_ == 1 ? 0
                         : by_rows_         ? task % column_parts_
                                            : task / blocks_);
-      for (int64_t first = share.first; first < share.end; first += span_panels_) {
+      for (int64_t span = 0, spans = ceil_div(share.size(), span_panels_); span < spans; ++span) {
+        const int64_t first = share.first + (backwards_ ? spans - 1 - span : span) * span_panels_;
         const auto count = static_cast<size_t>(std::min(span_panels_, share.end - first));
         run_span(block, std::span(weights_.panels()).subspan(static_cast<size_t>(first), count), gemm, own);
       }
@@ -100,8 +102,9 @@ class GemmOperator final : public Kernel {
       parts = std::max(parts, std::min(ceil_div(resident ? tasks : target.threads, planes),
                                        most_parts / target.threads * target.threads));
       if (planes < target.threads) parts = round_up(parts, target.threads);
-    } else if (tasks > 1 && panels * planes < target.threads) {
-      parts = std::max(parts, std::min(target.threads / (panels * planes), ceil_div(g_.pixels(), tile_rows)));
+    } else if (tasks > 1) {
+      const int64_t needed = std::min(target.threads / (panels * planes), ceil_div(g_.pixels(), tile_rows));
+      parts = std::max({parts, needed, std::min(tasks / (panels * planes), g_.pixels() / (3 * tile_rows))});
     }
     column_parts_ = std::min(panels, ceil_div(tasks, parts * planes));
 
@@ -156,7 +159,9 @@ class GemmOperator final : public Kernel {
     // An epilogue is fastest on whole rows, and on long ones; but its block should stay near.
     constexpr size_t kSpanBytes = size_t{64} << 10;
     const size_t panel_row = static_cast<size_t>(weights_.panels()[0].width) * writer_.element_size();
-    span_panels_ = std::ssize(weights_.panels());
+    // A loop that multiplies a few rows again and again finds the panels that it used last still in the cache.
+    alternates_ = g_.pixels() <= weights_.panels()[0].kernel.rows && weights_.matrix_bytes() > target.l2_bytes / 2;
+    span_panels_ = alternates_ ? ceil_div(std::ssize(weights_.panels()), 8) : std::ssize(weights_.panels());
     if (writer_.has_formula()) {
       span_panels_ =
           std::min(span_panels_,
@@ -263,6 +268,8 @@ class GemmOperator final : public Kernel {
   int64_t width_parts_ = 1;
   int64_t blocks_ = 1;
   int64_t column_parts_ = 1;
+  bool alternates_ = false;  // Between going forwards and backwards through the panels.
+  bool backwards_ = false;
   bool by_rows_ = true;      // Whether neighbouring tasks share their block, or else their panels.
   int64_t span_panels_ = 1;  // That the epilogue takes at once.
   std::vector<DepthRun> runs_;

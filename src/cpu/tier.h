@@ -63,7 +63,7 @@ struct GemmTask {
   size_t prefetch_step;
 
   const std::byte* gathered;  // For MatrixKernels, which read the rows from there.
-  size_t depth_bytes;  // Of all runs together.
+  size_t depth_bytes;         // Of all runs together.
 };
 
 // A bias for any panel.
@@ -95,7 +95,9 @@ struct MatrixKernels {
   static constexpr int kMostVectors = 2;
   static constexpr size_t kLeastDepthBytes = 64;
   // An odd number of cache lines, so that a tile's rows don't share cache sets.
-  [[gnu::always_inline]] static constexpr size_t row_stride(size_t depth_bytes) { return ((depth_bytes + 63) / 64 | 1) * 64; }
+  [[gnu::always_inline]] static constexpr size_t row_stride(size_t depth_bytes) {
+    return ((depth_bytes + 63) / 64 | 1) * 64;
+  }
 
   GemmKernel by_width[kArithmetics][kMostVectors];  // None for kFloat.
   void (*gather_rows)(const GemmTask&, std::byte* gathered);
@@ -273,7 +275,7 @@ struct Tier {
   const DepthwiseKernels& depthwise;
   const MapKernels& map;
   const ReduceKernels& reduce;
-  const Tier* narrower;  // One with half the lanes and the same results in float, or null.
+  const Tier* narrower;         // One with half the lanes and the same results in float, or null.
   const MatrixKernels* matrix;  // May be null.
 };
 

@@ -16,7 +16,7 @@ extern const Tier kTier;
 namespace avx512 {
 extern const Tier kTier;
 extern const Tier kAmxTier;
-}
+}  // namespace avx512
 
 std::vector<const Tier*> runnable_tiers([[maybe_unused]] bool with_amx) {
   std::vector<const Tier*> tiers{&portable::kTier};

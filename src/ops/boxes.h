@@ -15,7 +15,8 @@ struct DetectionPostProcess : TensorOpOf<DetectionPostProcess> {
 // Inputs: boxes, scores, how many to choose at most, the thresholds of overlap and score, and an optional sigma.
 // Outputs: the chosen indices, padded with zeros; with three outputs, their scores; and their count.
 struct PaddedSuppression : TensorOpOf<PaddedSuppression> {
-  static constexpr OpTraits kTraits{.min_inputs = 5, .max_inputs = 6, .min_outputs = 2, .max_outputs = 3, .reads_values = 0b100};
+  static constexpr OpTraits kTraits{
+      .min_inputs = 5, .max_inputs = 6, .min_outputs = 2, .max_outputs = 3, .reads_values = 0b100};
   Status lower(Lowering& b) const override;
 };
 

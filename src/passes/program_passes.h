@@ -15,7 +15,7 @@ Status split_transposed_convolutions(Program& program);
 // to depthwise, and a pool over the whole image to a reduction.
 Status normalize_windows(Program& program);
 
-// Lets a Conv read the unpadded input of a copy that only adds zeros around the image.
+// Lets a Conv, or a maximum after a ReLU, read the unpadded input of a copy that only adds zeros around the image.
 void absorb_padding(Program& program);
 
 // Where a Conv has fewer output channels than a vector has lanes, computes neighbouring pixels as further channels.

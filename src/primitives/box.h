@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 
-
 namespace rp {
 
 struct Box {
@@ -28,7 +27,9 @@ struct Candidate {
   float score;
   int32_t index;
 
-  bool operator<(const Candidate& other) const { return score < other.score || (score == other.score && index > other.index); }
+  bool operator<(const Candidate& other) const {
+    return score < other.score || (score == other.score && index > other.index);
+  }
 };
 
 }  // namespace rp

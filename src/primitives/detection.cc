@@ -58,7 +58,8 @@ class Detector {
   void run() {
     for (const Operand* output : instruction_.outputs) std::memset(output->data, 0, output->bytes());
     for (int32_t anchor = 0; anchor < anchors_; ++anchor) best_scores_[anchor] = score(anchor, 0, options_.classes);
-    *instruction_.outputs[3]->as<float>() = static_cast<float>(options_.by_class ? run_by_class() : run_on_best_scores());
+    *instruction_.outputs[3]->as<float>() =
+        static_cast<float>(options_.by_class ? run_by_class() : run_on_best_scores());
   }
 
  private:
@@ -71,7 +72,8 @@ class Detector {
     const int64_t first = (anchor + 1) * scores_.shape[2] - options_.classes + label;
     const TensorType& type = scores_.type;
     if (type.data == DataType::kFloat32) return largest(scores_.as<float>() + first, count);
-    const int stored = type.data == DataType::kUint8 ? largest(scores_.as<uint8_t>() + first, count) : largest(scores_.as<int8_t>() + first, count);
+    const int stored = type.data == DataType::kUint8 ? largest(scores_.as<uint8_t>() + first, count)
+                                                     : largest(scores_.as<int8_t>() + first, count);
     return static_cast<float>(stored - type.zero_point) * type.scale;
   }
 
@@ -81,8 +83,12 @@ class Detector {
     double prior[4];
     read_reals(boxes, anchor * boxes.shape[2], 1, 4, code);
     read_reals(*instruction_.inputs[2], int64_t{anchor} * 4, 1, 4, prior);
-    const auto centre = [&](int axis) { return static_cast<float>(code[axis] / options_.scales[axis] * prior[axis + 2] + prior[axis]); };
-    const auto half = [&](int axis) { return static_cast<float>(0.5 * std::exp(code[axis + 2] / options_.scales[axis + 2]) * prior[axis + 2]); };
+    const auto centre = [&](int axis) {
+      return static_cast<float>(code[axis] / options_.scales[axis] * prior[axis + 2] + prior[axis]);
+    };
+    const auto half = [&](int axis) {
+      return static_cast<float>(0.5 * std::exp(code[axis + 2] / options_.scales[axis + 2]) * prior[axis + 2]);
+    };
     const float y = centre(0);
     const float x = centre(1);
     const float height = half(0);
@@ -98,7 +104,9 @@ class Detector {
       std::pop_heap(candidates_, end);
       const Candidate next = *--end;
       const Box box = decode(next.index);
-      const auto hides = [&](const Found& other) { return intersection_over_union(box, other.box) > options_.most_overlap; };
+      const auto hides = [&](const Found& other) {
+        return intersection_over_union(box, other.box) > options_.most_overlap;
+      };
       if (std::none_of(chosen_, chosen_ + count, hides)) chosen_[count++] = {box, next.score, next.index, 0};
     }
     return count;
@@ -117,7 +125,8 @@ class Detector {
     }
     const int32_t count = choose(end, options_.most_detections);
     for (int32_t i = 0; i < count; ++i) {
-      for (int32_t label = 0; label < options_.classes; ++label) candidates_[label] = {score(chosen_[i].anchor, label), label};
+      for (int32_t label = 0; label < options_.classes; ++label)
+        candidates_[label] = {score(chosen_[i].anchor, label), label};
       end = candidates_ + options_.classes;
       std::make_heap(candidates_, end);
       for (int64_t place = 0; place < options_.classes_per_detection && end != candidates_; ++place) {
@@ -165,8 +174,9 @@ class Detector {
 Status check(const DetectionOptions& o, const Operand& boxes, const Operand& scores, const Operand& anchors) {
   if (std::min({o.classes, o.most_detections, o.classes_per_detection, o.by_class ? o.detections_per_class : 1}) < 1 ||
       !(o.most_overlap > 0 && o.most_overlap <= 1)) {
-    return invalid_model("{} classes, {} detections of {} classes each and an overlap of {} are not valid; export the model again",
-                         o.classes, o.most_detections, o.classes_per_detection, o.most_overlap);
+    return invalid_model(
+        "{} classes, {} detections of {} classes each and an overlap of {} are not valid; export the model again",
+        o.classes, o.most_detections, o.classes_per_detection, o.most_overlap);
   }
   for (const Operand* input : {&boxes, &scores, &anchors}) {
     if (input->type.data != DataType::kFloat32 && !(is_8_bit_integer(input->type.data) && input->type.scale != 0)) {
@@ -177,8 +187,10 @@ Status check(const DetectionOptions& o, const Operand& boxes, const Operand& sco
   const int64_t background = scores.shape.last() - o.classes;
   if (anchors.shape != Shape{count, 4} || boxes.shape != Shape{1, count, std::max<int64_t>(boxes.shape.last(), 4)} ||
       scores.shape != Shape{1, count, scores.shape.last()} || background < 0 || background > 1 || count >= INT32_MAX) {
-    return invalid_data("boxes {}, scores {} and anchors {} don't fit one image and {} classes; keep the input's batch at 1 "
-                        "and its size as exported", boxes.shape, scores.shape, anchors.shape, o.classes);
+    return invalid_data(
+        "boxes {}, scores {} and anchors {} don't fit one image and {} classes; keep the input's batch at 1 "
+        "and its size as exported",
+        boxes.shape, scores.shape, anchors.shape, o.classes);
   }
   return {};
 }
@@ -194,11 +206,13 @@ Status Detection::run(const Instruction& instruction, void* scratch) const {
   return {};
 }
 
-std::vector<Operand*> detect(Builder& b, const DetectionOptions& options, Operand* boxes, Operand* scores, Operand* anchors) {
+std::vector<Operand*> detect(Builder& b, const DetectionOptions& options, Operand* boxes, Operand* scores,
+                             Operand* anchors) {
   b.check(check(options, *boxes, *scores, *anchors));
   const int64_t rows = int64_t{options.most_detections} * options.classes_per_detection;
   std::vector<Operand*> outputs;
-  for (const Shape& shape : {Shape{1, rows, 4}, Shape{1, rows}, Shape{1, rows}, Shape{1}}) outputs.push_back(b.result(DataType::kFloat32, shape));
+  for (const Shape& shape : {Shape{1, rows, 4}, Shape{1, rows}, Shape{1, rows}, Shape{1}})
+    outputs.push_back(b.result(DataType::kFloat32, shape));
   auto step = std::make_shared<Detection>();
   step->options = options;
   b.emit(std::move(step), {boxes, scores, anchors}, outputs);

@@ -27,6 +27,7 @@ struct Detection : PrimitiveOf<PrimitiveKind::kHost> {
   size_t scratch_bytes(const Instruction& instruction) const override;
 };
 
-std::vector<Operand*> detect(Builder& b, const DetectionOptions& options, Operand* boxes, Operand* scores, Operand* anchors);
+std::vector<Operand*> detect(Builder& b, const DetectionOptions& options, Operand* boxes, Operand* scores,
+                             Operand* anchors);
 
 }  // namespace rp

@@ -14,7 +14,8 @@ struct Waiting : Candidate {
 };
 
 Box upright(const Box& box) {
-  return {std::min(box.top, box.bottom), std::min(box.left, box.right), std::max(box.top, box.bottom), std::max(box.left, box.right)};
+  return {std::min(box.top, box.bottom), std::min(box.left, box.right), std::max(box.top, box.bottom),
+          std::max(box.left, box.right)};
 }
 
 }  // namespace
@@ -24,7 +25,9 @@ size_t Suppression::scratch_bytes(const Instruction& instruction) const {
 }
 
 Status Suppression::run(const Instruction& instruction, void* scratch) const {
-  const auto number = [&](Input input) { return instruction.inputs[input] != nullptr ? *instruction.inputs[input]->as<float>() : 0; };
+  const auto number = [&](Input input) {
+    return instruction.inputs[input] != nullptr ? *instruction.inputs[input]->as<float>() : 0;
+  };
   const float most_overlap = number(kOverlap);
   const float least_score = number(kLeastScore);
   const float sigma = number(kSigma);
@@ -72,14 +75,17 @@ std::vector<Operand*> suppress(Builder& b, std::vector<Operand*> inputs, int64_t
   inputs.resize(kSigma + 1);
   const int64_t count = inputs[kScores]->elements();
   if (inputs[kBoxes]->shape != Shape{count, 4} || count > INT32_MAX) {
-    b.check(invalid_data("boxes of shape {} don't fit scores of shape {}", inputs[kBoxes]->shape, inputs[kScores]->shape));
+    b.check(
+        invalid_data("boxes of shape {} don't fit scores of shape {}", inputs[kBoxes]->shape, inputs[kScores]->shape));
   }
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs[i] != nullptr && (inputs[i]->type.data != DataType::kFloat32 || (i >= kOverlap && inputs[i]->elements() != 1))) {
+    if (inputs[i] != nullptr &&
+        (inputs[i]->type.data != DataType::kFloat32 || (i >= kOverlap && inputs[i]->elements() != 1))) {
       b.check(invalid_data("it needs float32 boxes and scores and single float32 thresholds, not {}", *inputs[i]));
     }
   }
-  const std::vector<Operand*> outputs{b.result(DataType::kInt32, {most}), b.result(DataType::kFloat32, {most}), b.result(DataType::kInt32, {})};
+  const std::vector<Operand*> outputs{b.result(DataType::kInt32, {most}), b.result(DataType::kFloat32, {most}),
+                                      b.result(DataType::kInt32, {})};
   b.emit(std::make_shared<const Suppression>(), std::move(inputs), outputs);
   return outputs;
 }

@@ -5,6 +5,7 @@
 #include "primitives/conv.h"
 #include "primitives/copy.h"
 #include "primitives/elementwise.h"
+#include "primitives/pool.h"
 #include "primitives/softmax.h"
 
 namespace rp::testing {
@@ -97,6 +98,22 @@ TEST(Fusion, ZeroPaddingIsAbsorbedAndOtherPaddingIsNot) {
   };
   expect_matches_reference(4, padded(0), {.kernels = "gemm_f32"});
   expect_matches_reference(4, padded(1), {.kernels = "copy gemm_f32"});
+}
+
+TEST(Fusion, AMaximumAbsorbsZeroPaddingOnlyAfterARelu) {
+  const auto pooled = [](Clamp activation) {
+    return [activation](Sketch& s) {
+      Conv step;
+      step.activation = activation;
+      Operand* x = s.variable(kFloat32, {2, 7, 8, 3});
+      Operand* y = conv(s, step, x, s.fixed(kFloat32, {20, 1, 1, 3}), nullptr, kFloat32);
+      Pool maximum;
+      maximum.window = {{.size = 3, .stride = 2}, {.size = 3, .stride = 2}};
+      return pool(s, maximum, pad(s, y, {0, 1, 2, 0}, {0, 1, 1, 0}), kFloat32);
+    };
+  };
+  expect_matches_reference(2, pooled({.min = 0}), {.kernels = "gemm_f32 pool"});
+  expect_matches_reference(2, pooled({}), {.kernels = "gemm_f32 copy pool"});
 }
 
 TEST(Fusion, AnEpilogueFollowsPixelsThatAreGrouped) {

@@ -24,7 +24,10 @@ RP_INLINE void load_tile(const std::byte* address, size_t stride) {
 }
 template <int kTile>
 RP_INLINE void drain_tile(void* address, size_t stride) {
-  __asm__ volatile("tilestored %%tmm%c2, (%0,%1,1)\n\ttilezero %%tmm%c2" : : "r"(address), "r"(stride), "i"(kTile) : "memory");
+  __asm__ volatile("tilestored %%tmm%c2, (%0,%1,1)\n\ttilezero %%tmm%c2"
+                   :
+                   : "r"(address), "r"(stride), "i"(kTile)
+                   : "memory");
 }
 template <int kSums>
 RP_INLINE void multiply_tiles() {
@@ -38,7 +41,8 @@ void gather_rows(const GemmTask& t, std::byte* gathered) {
     std::byte* to = gathered + row * stride;
     for (const DepthRun* run = t.runs; run != t.runs + t.run_count; to += (run++)->bytes) {
       const std::byte* from = t.rows[row] + run->offset;
-      for_each_vector<kVectorBytes>(run->bytes, [&](size_t i, size_t count) RP_LAMBDA { store(to + i, load<U8>(from + i, count), count); });
+      for_each_vector<kVectorBytes>(
+          run->bytes, [&](size_t i, size_t count) RP_LAMBDA { store(to + i, load<U8>(from + i, count), count); });
     }
   }
   const size_t rest = t.depth_bytes % kTileBytes;
@@ -53,7 +57,9 @@ RP_INLINE void finish_rows(const GemmTask& t, const I32 (*sums)[kVectors], size_
   for (; done + kRows <= rows; done += kRows) {
     Tile<kArithmetic, kRows, kVectors> tile;
     tile.start(t, first + done);
-    tile.for_each_sum([&](int r, int v) RP_LAMBDA { tile.sums[r][v] = as<I32>(as<U32>(tile.sums[r][v]) + as<U32>(sums[done + r][v])); });
+    tile.for_each_sum([&](int r, int v) RP_LAMBDA {
+      tile.sums[r][v] = as<I32>(as<U32>(tile.sums[r][v]) + as<U32>(sums[done + r][v]));
+    });
     tile.finish(t, first + done);
   }
 }
@@ -81,7 +87,8 @@ void multiply(const GemmTask& t) {
         multiply_tiles<2>();
         if constexpr (kVectors == 2) multiply_tiles<3>();
       }
-      for (const std::byte* end = prefetch + kTileRows * t.prefetch_step; prefetch < end; prefetch += 64) __builtin_prefetch(prefetch, 0, 2);
+      for (const std::byte* end = prefetch + kTileRows * t.prefetch_step; prefetch < end; prefetch += 64)
+        __builtin_prefetch(prefetch, 0, 2);
     }
     I32 sums[2 * kTileRows][kVectors];
     drain_tile<0>(&sums[0][0], kStepBytes);

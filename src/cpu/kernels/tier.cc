@@ -11,7 +11,8 @@ namespace rp::cpu::RP_TIER {
 namespace {
 
 constexpr Tier assemble(const char* name, const Tier* narrower, const MatrixKernels* matrix) {
-  return {name, kLanes, kPackedRows, kGemmKernels, kWinogradKernels, kDepthwiseKernels, kMapKernels, kReduceKernels, narrower, matrix};
+  return {name,        kLanes,         kPackedRows, kGemmKernels, kWinogradKernels, kDepthwiseKernels,
+          kMapKernels, kReduceKernels, narrower,    matrix};
 }
 
 }  // namespace

@@ -9,8 +9,23 @@ namespace rp::tflite {
 namespace {
 
 enum Type : uint8_t {
-  kInt = 1, kUint, kFloat, kKey, kString, kIndirectInt, kIndirectUint, kIndirectFloat, kMap, kVector,
-  kIntVector, kUintVector, kFloatVector, kKeyVector, kStringVector, kBlob = 25, kBool
+  kInt = 1,
+  kUint,
+  kFloat,
+  kKey,
+  kString,
+  kIndirectInt,
+  kIndirectUint,
+  kIndirectFloat,
+  kMap,
+  kVector,
+  kIntVector,
+  kUintVector,
+  kFloatVector,
+  kKeyVector,
+  kStringVector,
+  kBlob = 25,
+  kBool
 };
 
 }  // namespace
@@ -28,7 +43,8 @@ FlexValue FlexValue::at(size_t position, size_t stored_width, uint8_t packed_typ
   value.position_ = position;
   value.stored_width_ = stored_width;
   value.width_ = size_t{1} << (packed_type & 3);
-  value.type_ = position < bytes_.size() && std::has_single_bit(stored_width) && stored_width <= 8 ? packed_type >> 2 : 0;
+  value.type_ =
+      position < bytes_.size() && std::has_single_bit(stored_width) && stored_width <= 8 ? packed_type >> 2 : 0;
   return value;
 }
 
@@ -70,7 +86,8 @@ FlexValue FlexValue::find(std::string_view key) const {
   const auto key_width = static_cast<size_t>(read(start - 2 * width_, width_));
   for (size_t index = 0; index < size; ++index) {
     const Bytes name = bytes_.subspan(follow(keys + index * key_width, key_width));
-    if (name.size() > key.size() && std::memcmp(name.data(), key.data(), key.size()) == 0 && name[key.size()] == std::byte{0}) {
+    if (name.size() > key.size() && std::memcmp(name.data(), key.data(), key.size()) == 0 &&
+        name[key.size()] == std::byte{0}) {
       return (*this)[index];
     }
   }
