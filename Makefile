@@ -18,7 +18,7 @@ demo:
 	$(BUILD)/bin/redpoll run examples/shapes/shapes.tflite examples/shapes/star.png
 
 test: build
-	@scripts/setup.sh python
+	@scripts/setup.sh python drivers
 	ctest --preset release
 	$(VENV)/bin/pytest
 
@@ -44,7 +44,7 @@ format:
 	scripts/lint.sh --format
 
 setup:
-	@scripts/setup.sh build python lint
+	@scripts/setup.sh build drivers python lint
 
 clean:
 	rm -rf build dist

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <memory>
 
+#include "devices.h"
 #include "run/command.h"
 #include "support/failure.h"
 #include "support/text.h"
@@ -22,9 +23,19 @@ void add_model_arguments(CLI::App& command, ModelArguments& model) {
       ->type_name("NAME,...");
   command.add_option("--outputs", model.output_names, "Its tensors to compute (default: those that nothing reads)")
       ->type_name("NAME,...");
-  command.add_option("--backend", model.backend, "Tuned kernels, or plain ones to compare against (default: cpu)")
-      ->check(CLI::IsMember({"cpu", "reference"}).description(""))
-      ->type_name("cpu|reference");
+  command.add_option("--backend", model.backend, "cpu (default), reference, gpu, or an API: vulkan, opencl, gles")
+      ->check(CLI::IsMember({"cpu", "reference", "gpu", "vulkan", "opencl", "gles"}).description(""))
+      ->type_name("NAME");
+  for (const auto& [flag, value, type, help] :
+       {std::tuple("--device", &model.device, "N", "Which of the API's GPUs; see `redpoll devices`"),
+        std::tuple("--precision", &model.precision, "fp32|fp16", "Of floats on the GPU (default: by the priorities)"),
+        std::tuple("--priorities", &model.priorities, "NAME,...",
+                   "Any order of max_precision, min_memory_usage, min_latency"),
+        std::tuple("--usage", &model.usage, "NAME", "fast_single_answer (default) or sustained_speed"),
+        std::tuple("--cache-dir", &model.cache_dir, "FOLDER", "Keep compiled shaders here")}) {
+    command.add_option(flag, *value, help)->type_name(type);
+  }
+  command.add_flag("--no-fallback", model.no_fallback, "Fail rather than run on the CPU what the GPU can't");
   command.add_option("--threads", model.threads, "Threads to use, or 0 for all (default: 1)")->type_name("N");
 }
 
@@ -47,6 +58,7 @@ void add_run(CLI::App& app) {
   }
   command.add_option("--top", run->top, "How many classes to print (default: 5)")->type_name("N");
   command.add_option("--threshold", run->threshold, "The least score of a detection (default: 0.5)")->type_name("X");
+  command.add_flag("--placement", run->placement, "Tell where each operator ran, and why");
   command.add_flag("--json", run->json, "Print a JSON object for each run, one a line");
   command.add_option("--output", run->output, "Save the output tensors for numpy.load")->type_name("FILE.npz");
   command.footer("Example:\n  redpoll run mobilenet.tflite cat.jpg --labels imagenet.txt");
@@ -58,6 +70,7 @@ ExitStatus dispatch(int argc, char** argv) {
   app.set_version_flag("--version", fmt::format("redpoll {} ({})", redpoll_version(), redpoll_cpu_tier()));
   app.require_subcommand(0, 1);
   add_run(app);
+  app.add_subcommand("devices", "List the CPU's kernel tier and the GPUs")->callback(&devices_command);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -15,12 +15,19 @@ struct ModelArguments {
   unsigned threads = 1;
   std::string input_names;  // Of a GraphDef, with commas between them.
   std::string output_names;
+  std::string device;  // These are the GPU's, as the library spells them.
+  std::string precision;
+  std::string priorities;
+  std::string usage = "fast_single_answer";
+  std::string cache_dir;
+  bool no_fallback = false;
 
   redpoll::Options options() const {
-    return {{"backend", backend},
-            {"threads", std::to_string(threads)},
-            {"input_names", input_names},
-            {"output_names", output_names}};
+    return {{"backend", backend},         {"threads", std::to_string(threads)},
+            {"device", device},           {"precision", precision},
+            {"priorities", priorities},   {"usage", usage},
+            {"cache_dir", cache_dir},     {"fallback", no_fallback ? "false" : "true"},
+            {"input_names", input_names}, {"output_names", output_names}};
   }
 };
 

@@ -7,12 +7,15 @@ packages_of() {
   case $1 in
     build)
       echo g++ cmake ninja-build ccache git libflatbuffers-dev libcli11-dev libfmt-dev nlohmann-json3-dev libstb-dev \
-        libgtest-dev libbenchmark-dev
+        libgtest-dev libbenchmark-dev glslang-tools libvulkan-dev opencl-c-headers libegl-dev libgles-dev
+      ;;
+    drivers)
+      echo mesa-vulkan-drivers vulkan-validationlayers pocl-opencl-icd ocl-icd-libopencl1 libegl-mesa0 libgl1-mesa-dri
       ;;
     python) echo python3 python3-venv ;;
     lint) echo clang-format clang-tidy ;;
     *)
-      echo "unknown group '$1'; choose from build, python and lint" >&2
+      echo "unknown group '$1'; choose from build, drivers, python and lint" >&2
       return 2
       ;;
   esac

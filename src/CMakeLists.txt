@@ -1,5 +1,5 @@
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS *.cc)
-list(FILTER engine_sources EXCLUDE REGEX "/src/cpu/kernels/")
+list(FILTER engine_sources EXCLUDE REGEX "/src/(cpu/kernels|gpu/(vulkan|opencl|gles))/")
 
 add_library(redpoll_engine OBJECT ${engine_sources})
 target_include_directories(redpoll_engine PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
@@ -8,7 +8,7 @@ target_compile_definitions(redpoll_engine PRIVATE REDPOLL_VERSION="${PROJECT_VER
 target_compile_options(redpoll_engine PRIVATE -fno-exceptions -fno-math-errno -ffp-contract=off -ffunction-sections
                                               -fdata-sections PUBLIC -fno-rtti)
 set_target_properties(redpoll_engine PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-target_link_libraries(redpoll_engine PUBLIC Threads::Threads PRIVATE redpoll_flatbuffers)
+target_link_libraries(redpoll_engine PUBLIC Threads::Threads ${CMAKE_DL_LIBS} PRIVATE redpoll_flatbuffers)
 
 # Loading and planning are built for size; what a run spends its time in is built for speed.
 set(cold_sources ${engine_sources})
@@ -36,12 +36,14 @@ foreach(tier IN LISTS tiers)
   endforeach()
 endforeach()
 
+include(gpu/gpu.cmake)
+
 add_library(redpoll SHARED $<TARGET_OBJECTS:redpoll_engine>)
 add_library(redpoll_static STATIC $<TARGET_OBJECTS:redpoll_engine>)
 foreach(library redpoll redpoll_static)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${library} PRIVATE Threads::Threads)
+  target_link_libraries(${library} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(${library} PROPERTIES OUTPUT_NAME redpoll LINKER_LANGUAGE CXX)
 endforeach()
 

@@ -15,6 +15,12 @@ endfunction()
 redpoll_test_binary(engine FOLDERS engine cpu LINK redpoll_engine)
 target_compile_definitions(engine_tests PRIVATE REDPOLL_OPERATOR_DOCS="${PROJECT_SOURCE_DIR}/docs/operators.md")
 
+redpoll_test_binary(gpu FOLDERS gpu LINK redpoll_engine)
+target_sources(gpu_tests PRIVATE cpu/harness.cc)
+# The validation layer only prints what it finds.
+set_tests_properties(gpu PROPERTIES FAIL_REGULAR_EXPRESSION "Validation (Error|Warning)" ENVIRONMENT
+  "VK_LOADER_LAYERS_ENABLE=*validation;VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT")
+
 redpoll_test_binary(api FOLDERS api LINK redpoll)
 target_compile_definitions(api_tests PRIVATE REDPOLL_DEMO_MODEL="${PROJECT_SOURCE_DIR}/examples/shapes/shapes.tflite")
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "devices.h"
 #include "formats/npz.h"
 #include "run/input.h"
 #include "run/results.h"
@@ -105,6 +106,7 @@ void run_command(const RunArguments& arguments) {
     if (!arguments.json && runs.size() > 1) std::puts(printable(files[0]).c_str());
     std::fputs((arguments.json ? to_json(results) : to_text(results)).c_str(), stdout);
   }
+  if (arguments.placement) print_placement(runner, redpoll_model_graph_count(model.handle()));
 }
 
 }  // namespace cli

@@ -20,6 +20,7 @@ struct RunArguments {
   unsigned top = 5;
   double threshold = 0.5;
   bool json = false;
+  bool placement = false;
 };
 
 void run_command(const RunArguments& arguments);

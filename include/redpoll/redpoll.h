@@ -42,7 +42,7 @@ typedef struct redpoll_call redpoll_call;
 typedef enum redpoll_status {
   REDPOLL_OK = 0,
   REDPOLL_INVALID_ARGUMENT = 1, /* The call is wrong: a null handle, an unknown option, a type or shape mismatch. */
-  REDPOLL_IO_ERROR = 2,         /* A file can't be opened or read. */
+  REDPOLL_IO_ERROR = 2,         /* A file can't be opened or read, or a GPU's driver has failed. */
   REDPOLL_INVALID_MODEL = 3,    /* The bytes are not a model, or it is damaged. */
   REDPOLL_UNSUPPORTED = 4,      /* The model needs an operator or a type that this library lacks. */
   REDPOLL_UNRESOLVED_OPS = 5,   /* All that is missing is custom or TensorFlow operators. */
@@ -103,6 +103,36 @@ typedef struct redpoll_operator {
   size_t output_count;
 } redpoll_operator;
 
+/* A GPU or, where `problem` is set, the reason why an API has none. The text lasts as long as the process. */
+typedef struct redpoll_device {
+  const char* api; /* "vulkan", "opencl" or "gles". */
+  const char* problem;
+  size_t index; /* Within the API, for the option `device`. */
+  const char* name;
+  const char* driver;
+  const char* kind; /* "discrete", "integrated" or "software". */
+  uint64_t max_binding_bytes;
+  uint64_t max_group_threads;
+} redpoll_device;
+
+/* Where one of the file's operators runs. */
+typedef struct redpoll_placement {
+  const char* op;
+  const char* backend; /* An API's name, "cpu", or "host" for what is no tensor arithmetic under any back end. */
+  const char* reason;  /* Empty where it simply runs on the back end that was asked for. */
+} redpoll_placement;
+
+/* What a runner has done on the GPU since its options were last set. Copies are those of tensors, not of weights. */
+typedef struct redpoll_counters {
+  uint64_t submissions;
+  uint64_t dispatches;
+  uint64_t bytes_to_device;
+  uint64_t bytes_to_host;
+  uint64_t pipelines_compiled;
+  uint64_t pipelines_from_cache;
+  uint64_t device_bytes; /* Held at present, for tensors and weights. */
+} redpoll_counters;
+
 /* ---- The library ---- */
 
 /* "MAJOR.MINOR.PATCH". */
@@ -114,14 +144,27 @@ REDPOLL_API const char* redpoll_last_error(void);
 /* The kernel tier that the "cpu" back end uses here: "portable", "avx2", "avx512" or "amx". REDPOLL_ISA caps it. */
 REDPOLL_API const char* redpoll_cpu_tier(void);
 
+/* The GPUs of every API. The first call loads their drivers. */
+REDPOLL_API size_t redpoll_device_count(void);
+REDPOLL_API redpoll_status redpoll_device_info(size_t position, redpoll_device* device);
+
 /* NumPy's name where it has one: "float32", "int8", "string". */
 REDPOLL_API const char* redpoll_type_name(redpoll_type type);
 
 /* ---- Options ----
  *
  *   backend            "cpu" (default): tuned kernels. "reference": plain kernels, to compare against.
+ *                      "vulkan", "opencl", "gles": that API's best device. "gpu": the best that is hardware, unless
+ *                      REDPOLL_GPU names an API.
  *   threads            A count, or "0" for as many as this process may run at once. Default "1".
  *   preserve_tensors   "true" keeps every intermediate tensor readable, at a cost in speed and memory.
+ *   device             Which of the API's devices, by its index.
+ *   fallback           "true" (default): what the GPU can't run goes to the CPU, with one warning. "false": it fails.
+ *   precision          "fp32", or "fp16" to store floats as halves on the GPU. Default: "fp32" if max_precision is
+ *                      the first priority, else "fp16".
+ *   priorities         Any of "max_precision,min_memory_usage,min_latency", in the order in which they matter.
+ *   usage              "fast_single_answer" (default), or "sustained_speed" to compile shapes into the shaders.
+ *   cache_dir          A folder that keeps compiled shaders between processes.
  *   input_names        For loading a frozen GraphDef: tensors, with commas between them. Default: its placeholders.
  *   output_names       Likewise. Default: the nodes that nothing reads.
  *
@@ -209,6 +252,19 @@ REDPOLL_API redpoll_status redpoll_runner_run(redpoll_runner* runner);
 
 /* Clears the state of recurrent operators (variable tensors). Resource variables keep their values. */
 REDPOLL_API redpoll_status redpoll_runner_reset_state(redpoll_runner* runner);
+
+/* Replaces all of a runner's options, and those of its signatures' runners. Tensors and state stay, and
+ * `preserve_tensors` must too. After a failure the runner works as before. */
+REDPOLL_API redpoll_status redpoll_runner_set_options(redpoll_runner* runner, const redpoll_options* options);
+
+/* An option as it was resolved: "backend" is the one in use, for example. The text lasts until the next such call. */
+REDPOLL_API redpoll_status redpoll_runner_option(redpoll_runner* runner, const char* name, const char** value);
+
+/* An entry for each operator of a graph, as last planned. They last until the next such call. */
+REDPOLL_API redpoll_status redpoll_runner_placement(redpoll_runner* runner, size_t graph,
+                                                    const redpoll_placement** placements, size_t* count);
+
+REDPOLL_API redpoll_status redpoll_runner_counters(const redpoll_runner* runner, redpoll_counters* counters);
 
 /* Changes whenever one of the runner's inputs or outputs changes shape or address. While it stands, cached results of
  * redpoll_tensor_dims() and redpoll_tensor_data() for them are good. */

@@ -167,9 +167,7 @@ class Options {
     void* context;
   };
 
-  // detail::make for a C function that takes options just before the handle.
-  template <class T, class Handle, class Function, class... Arguments>
-  Result<T> make(Function function, Arguments... arguments) const {
+  Result<std::unique_ptr<redpoll_options, detail::Free>> parse() const {
     auto options =
         detail::make<std::unique_ptr<redpoll_options, detail::Free>, redpoll_options>(redpoll_options_create);
     if (!options) return options.error();
@@ -181,6 +179,14 @@ class Options {
       const auto added = detail::check(redpoll_options_add_operator(options->get(), name.c_str(), shape, run, context));
       if (!added) return added.error();
     }
+    return options;
+  }
+
+  // detail::make for a C function that takes options just before the handle.
+  template <class T, class Handle, class Function, class... Arguments>
+  Result<T> make(Function function, Arguments... arguments) const {
+    auto options = parse();
+    if (!options) return options.error();
     return detail::make<T, Handle>(function, arguments..., options->get());
   }
 
@@ -265,6 +271,12 @@ class Tensor {
   redpoll_tensor* handle_;
 };
 
+inline std::vector<redpoll_device> devices() {
+  std::vector<redpoll_device> found(redpoll_device_count());
+  for (size_t position = 0; position < found.size(); ++position) redpoll_device_info(position, &found[position]);
+  return found;
+}
+
 class Model {
  public:
   static Result<Model> load_file(const std::string& path, const Options& options = {}) {
@@ -325,6 +337,34 @@ class Runner {
   Result<void> prepare() { return detail::check(redpoll_runner_prepare(handle())); }
   Result<void> run() { return detail::check(redpoll_runner_run(handle())); }
   Result<void> reset_state() { return detail::check(redpoll_runner_reset_state(handle())); }
+
+  Result<void> set_options(const Options& options) {
+    const auto parsed = options.parse();
+    if (!parsed) return parsed.error();
+    return detail::check(redpoll_runner_set_options(handle(), parsed->get()));
+  }
+
+  Result<std::string> option(const std::string& name) {
+    const char* value = nullptr;
+    if (const auto found = detail::check(redpoll_runner_option(handle(), name.c_str(), &value)); !found)
+      return found.error();
+    return std::string(value);
+  }
+
+  // Good until the next call.
+  Result<std::span<const redpoll_placement>> placement(size_t graph = 0) {
+    const redpoll_placement* entries = nullptr;
+    size_t count = 0;
+    if (const auto found = detail::check(redpoll_runner_placement(handle(), graph, &entries, &count)); !found)
+      return found.error();
+    return std::span(entries, count);
+  }
+
+  redpoll_counters counters() const {
+    redpoll_counters counted{};
+    redpoll_runner_counters(handle(), &counted);
+    return counted;
+  }
 
  private:
   std::unique_ptr<redpoll_runner, detail::Free> handle_;

@@ -1,5 +1,6 @@
 #include "api/options.h"
 
+#include <algorithm>
 #include <charconv>
 #include <string_view>
 
@@ -10,9 +11,72 @@ namespace {
 
 constexpr int kMostThreads = 1024;
 
-bool parse_backend(std::string_view text, redpoll_options& options) {
-  if (text != "cpu" && text != "reference") return false;
-  options.backend = text == "cpu" ? redpoll_options::Backend::kCpu : redpoll_options::Backend::kReference;
+// In the order of each enum.
+constexpr const char* kBackends[] = {"cpu", "reference", "gpu", "vulkan", "opencl", "gles"};
+constexpr const char* kPrecisions[] = {"", "fp32", "fp16"};
+constexpr const char* kPriorities[] = {"max_precision", "min_memory_usage", "min_latency"};
+constexpr const char* kUsages[] = {"fast_single_answer", "sustained_speed"};
+
+template <class Enum>
+bool parse_enum(std::string_view text, std::span<const char* const> names, Enum& value) {
+  const auto found = std::find(names.begin(), names.end(), text);
+  if (found != names.end()) value = static_cast<Enum>(found - names.begin());
+  return found != names.end();
+}
+
+template <auto kField, const auto& kNames>
+bool parse_choice(std::string_view text, redpoll_options& options) {
+  return parse_enum(text, kNames, options.*kField);
+}
+
+template <auto kField, const auto& kNames>
+std::string show_choice(const redpoll_options& options) {
+  return kNames[static_cast<size_t>(options.*kField)];
+}
+
+template <bool redpoll_options::*kField>
+std::string show_flag(const redpoll_options& options) {
+  return options.*kField ? "true" : "false";
+}
+
+std::vector<std::string> split_at_commas(std::string_view text) {
+  std::vector<std::string> parts;
+  for (size_t start = 0, end = 0; end < text.size(); start = end + 1) {
+    end = std::min(text.find(',', start), text.size());
+    parts.emplace_back(text.substr(start, end - start));
+  }
+  return parts;
+}
+
+// Those that aren't named follow in their usual order.
+bool parse_priorities(std::string_view text, redpoll_options& options) {
+  auto order = redpoll_options().priorities;
+  auto* next = order.begin();
+  for (const std::string& name : split_at_commas(text)) {
+    redpoll_options::Priority priority{};
+    auto* found = parse_enum(name, kPriorities, priority) ? std::find(next, order.end(), priority) : order.end();
+    if (found == order.end()) return false;
+    std::rotate(next++, found, found + 1);
+  }
+  options.priorities = order;
+  return true;
+}
+
+std::string show_priorities(const redpoll_options& options) {
+  const auto name = [&](size_t rank) { return kPriorities[static_cast<size_t>(options.priorities[rank])]; };
+  return format("{},{},{}", name(0), name(1), name(2));
+}
+
+bool parse_device(std::string_view text, redpoll_options& options) {
+  uint16_t index = 0;
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), index);
+  if (!text.empty() && (failure != std::errc() || end != text.end())) return false;
+  options.device = text.empty() ? std::nullopt : std::optional<size_t>(index);
+  return true;
+}
+
+bool parse_cache_dir(std::string_view text, redpoll_options& options) {
+  options.cache_dir = text;
   return true;
 }
 
@@ -33,11 +97,8 @@ bool parse_flag(std::string_view text, redpoll_options& options) {
 
 template <std::vector<std::string> ImportOptions::*kField>
 bool parse_names(std::string_view text, redpoll_options& options) {
-  std::vector<std::string> names;
-  for (size_t start = 0, end = 0; end < text.size(); start = end + 1) {
-    end = std::min(text.find(',', start), text.size());
-    if (names.emplace_back(text.substr(start, end - start)).empty()) return false;
-  }
+  std::vector<std::string> names = split_at_commas(text);
+  if (std::find(names.begin(), names.end(), "") != names.end()) return false;
   options.import.*kField = std::move(names);
   return true;
 }
@@ -47,11 +108,25 @@ struct Option {
   const char* name;
   const char* allowed;
   bool (*parse)(std::string_view text, redpoll_options& options);
+  std::string (*show)(const redpoll_options& options) = nullptr;  // Null for an option of loading.
 };
+using O = redpoll_options;
 constexpr Option kOptions[] = {
-    {"backend", R"("cpu" or "reference")", &parse_backend},
-    {"threads", "a count up to 1024, or 0 for all processors", &parse_threads},
-    {"preserve_tensors", R"("true" or "false")", &parse_flag<&redpoll_options::preserve_tensors>},
+    {"backend", R"("cpu", "reference", "gpu", "vulkan", "opencl" or "gles")", &parse_choice<&O::backend, kBackends>,
+     &show_choice<&O::backend, kBackends>},
+    {"threads", "a count up to 1024, or 0 for all processors", &parse_threads,
+     [](const O& o) { return format("{}", o.threads); }},
+    {"preserve_tensors", R"("true" or "false")", &parse_flag<&O::preserve_tensors>, &show_flag<&O::preserve_tensors>},
+    {"device", "an index that `redpoll devices` lists", &parse_device,
+     [](const O& o) { return o.device ? format("{}", *o.device) : std::string(); }},
+    {"fallback", R"("true" or "false")", &parse_flag<&O::fallback>, &show_flag<&O::fallback>},
+    {"precision", R"("fp32" or "fp16")", &parse_choice<&O::precision, kPrecisions>,
+     &show_choice<&O::precision, kPrecisions>},
+    {"priorities", R"("min_latency", "min_memory_usage" and "max_precision", each at most once, with commas between)",
+     &parse_priorities, &show_priorities},
+    {"usage", R"("fast_single_answer" or "sustained_speed")", &parse_choice<&O::usage, kUsages>,
+     &show_choice<&O::usage, kUsages>},
+    {"cache_dir", "a folder", &parse_cache_dir, [](const O& o) { return o.cache_dir; }},
     {"input_names", "names with commas between them", &parse_names<&ImportOptions::input_names>},
     {"output_names", "names with commas between them", &parse_names<&ImportOptions::output_names>},
 };
@@ -69,6 +144,18 @@ Status set_option(redpoll_options& options, std::string_view name, std::string_v
 }
 
 }  // namespace
+
+Status get_option(const redpoll_options& options, std::string_view name, std::string& value) {
+  const auto* found =
+      std::find_if(std::begin(kOptions), std::end(kOptions), [&](const Option& o) { return name == o.name; });
+  if (found == std::end(kOptions) || found->show == nullptr)
+    return invalid_argument("a runner has no option {}", Quoted{name});
+  value = found->show(options);
+  return {};
+}
+
+const char* backend_name(redpoll_options::Backend backend) { return kBackends[static_cast<size_t>(backend)]; }
+
 }  // namespace rp
 
 redpoll_status redpoll_options_create(redpoll_options** options) {

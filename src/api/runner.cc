@@ -13,6 +13,10 @@ struct redpoll_runner {
   rp::Entry* entry = nullptr;
   std::vector<Port> inputs;
   std::vector<Port> outputs;
+  // What the caller's latest answers point into.
+  std::vector<rp::Placer::Verdict> verdicts;
+  std::vector<redpoll_placement> placements;
+  std::string option;
 };
 
 namespace rp {
@@ -42,6 +46,10 @@ Status find_signature(const Module& module, const char* key, const Signature*& f
   if (keys.empty()) return invalid_argument("the model has no signatures; run its main graph");
   if (key == nullptr) return invalid_argument("the model has several signatures; name one of {}", keys);
   return invalid_argument("the model has no signature {}; name one of {}", Quoted{key}, keys);
+}
+
+redpoll_status report_no_graph(size_t graph, size_t count) {
+  return report(invalid_argument("there is no graph {}; the model has {}", graph, count));
 }
 
 redpoll_status get_port(const std::vector<Port>& ports, const char* kind, size_t position, redpoll_tensor** tensor) {
@@ -112,9 +120,7 @@ redpoll_status redpoll_runner_tensor(redpoll_runner* runner, size_t graph, size_
   if (runner == nullptr || tensor == nullptr) return rp::report_null(__func__);
   *tensor = nullptr;
   const std::vector<rp::Graph>& graphs = runner->session->module().graphs;
-  if (graph >= graphs.size()) {
-    return rp::report(rp::invalid_argument("there is no graph {}; the model has {}", graph, graphs.size()));
-  }
+  if (graph >= graphs.size()) return rp::report_no_graph(graph, graphs.size());
   if (index >= graphs[graph].file_values) {
     return rp::report(
         rp::invalid_argument("there is no tensor {}; graph {} has {}", index, graph, graphs[graph].file_values));
@@ -134,6 +140,47 @@ redpoll_status redpoll_runner_run(redpoll_runner* runner) {
 redpoll_status redpoll_runner_reset_state(redpoll_runner* runner) {
   if (runner == nullptr) return rp::report_null(__func__);
   runner->session->reset_state();
+  return REDPOLL_OK;
+}
+
+redpoll_status redpoll_runner_set_options(redpoll_runner* runner, const redpoll_options* options) {
+  if (runner == nullptr) return rp::report_null(__func__);
+  return rp::report(runner->session->set_options(options != nullptr ? *options : redpoll_options{}));
+}
+
+redpoll_status redpoll_runner_option(redpoll_runner* runner, const char* name, const char** value) {
+  if (runner == nullptr || name == nullptr || value == nullptr) return rp::report_null(__func__);
+  const rp::Status status = rp::get_option(runner->session->options(), name, runner->option);
+  *value = status.ok() ? runner->option.c_str() : nullptr;
+  return rp::report(status);
+}
+
+redpoll_status redpoll_runner_placement(redpoll_runner* runner, size_t graph, const redpoll_placement** placements,
+                                        size_t* count) {
+  if (runner == nullptr || placements == nullptr || count == nullptr) return rp::report_null(__func__);
+  const rp::Session& session = *runner->session;
+  const std::vector<rp::Graph>& graphs = session.module().graphs;
+  if (graph >= graphs.size()) return rp::report_no_graph(graph, graphs.size());
+  runner->verdicts = session.placer().verdicts(graphs[graph]);
+  runner->placements.clear();
+  for (const auto& [place, reason] : runner->verdicts) {
+    const char* backend = place == rp::Place::kHost  ? "host"
+                          : place == rp::Place::kCpu ? "cpu"
+                                                     : rp::backend_name(session.options().backend);
+    runner->placements.push_back(
+        {graphs[graph].sources[runner->placements.size()].name.c_str(), backend, reason.c_str()});
+  }
+  *placements = runner->placements.data();
+  *count = runner->placements.size();
+  return REDPOLL_OK;
+}
+
+redpoll_status redpoll_runner_counters(const redpoll_runner* runner, redpoll_counters* counters) {
+  if (runner == nullptr || counters == nullptr) return rp::report_null(__func__);
+  const rp::Accelerator* accelerator = runner->session->placer().accelerator();
+  const rp::DeviceCounters c = accelerator != nullptr ? accelerator->counters() : rp::DeviceCounters{};
+  *counters = {c.submissions,        c.dispatches,           c.bytes_to_device, c.bytes_to_host,
+               c.pipelines_compiled, c.pipelines_from_cache, c.device_bytes};
   return REDPOLL_OK;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "api/gpu.h"
 #include "base/cpu_info.h"
 #include "cpu/cpu_backend.h"
 #include "graph/validate.h"
@@ -50,13 +51,25 @@ Status Entry::ready_inputs() {
 
 Status Entry::prepare() {
   RP_TRY(ready_inputs());
+  Status status = plan();
+  for (redpoll_tensor* output : outputs_) {
+    if (status.ok()) status = output->ensure_data();
+  }
+  return status;
+}
+
+void Entry::drop_plans() {
+  if (executor_) executor_->drop_plans();
+}
+
+Status Entry::plan() {
+  RP_TRY(check_operators(*context_.module));
   std::vector<uint64_t> versions;
   for (const redpoll_tensor* output : outputs_) versions.push_back(output->slot->version());
   Status status = executor_->prepare();
   for (size_t i = 0; i < outputs_.size(); ++i) {
     Slot& slot = *outputs_[i]->slot;
     if (slot.data != nullptr && slot.version() != versions[i]) std::memset(slot.data, 0, slot.bytes());
-    if (status.ok()) status = outputs_[i]->ensure_data();
   }
   return status;
 }
@@ -87,15 +100,54 @@ Status Session::start(std::shared_ptr<const Model> model, const redpoll_options&
   entries_.resize(module().graphs.size());
   context_.module = &module();
   context_.preserve_tensors = options.preserve_tensors;
+  return set_options(options);
+}
+
+Status Session::make_engine(const redpoll_options& options, Engine& engine) const {
+  engine.options = options;
+  RP_TRY(make_placer(engine.options, engine.placer));
+  int& threads = engine.options.threads;
   if (options.backend == redpoll_options::Backend::kReference) {
-    context_.backend = std::make_unique<Backend>();
+    engine.backend = std::make_unique<Backend>();
+    threads = 1;
     return {};
   }
   // A thread without a processor of its own would only hold the others up.
-  const int processors = options.threads == 1 ? 1 : available_processors();
-  const int threads = options.threads == 0 ? processors : std::min(options.threads, processors);
-  RP_TRY(make_cpu_backend(model_->weights, threads, context_.backend));
-  return context_.workspace.pool.start(threads);
+  const int processors = threads == 1 ? 1 : available_processors();
+  threads = threads == 0 ? processors : std::min(threads, processors);
+  return make_cpu_backend(model_->weights, threads, engine.backend);
+}
+
+Status Session::exchange(Engine& engine) {
+  for (const std::unique_ptr<Entry>& made : entries_) {
+    if (made) made->drop_plans();
+  }
+  std::swap(options_, engine.options);
+  std::swap(context_.backend, engine.backend);
+  std::swap(context_.placer, engine.placer);
+  ThreadPool* pool = &context_.workspace.pool;
+  std::destroy_at(pool);  // A pool starts only once.
+  return std::construct_at(pool)->start(options_.threads);
+}
+
+// Plans now, so that what can't run on the GPU is told now. Other faults may be those of shapes that the caller is yet
+// to change, and come again when they matter.
+Status Session::check_placement() {
+  if (context_.placer.accelerator() == nullptr) return {};
+  Status status = entry(0).plan();
+  return context_.placer.refused() ? std::move(status) : Status();
+}
+
+Status Session::set_options(const redpoll_options& options) {
+  if (options.preserve_tensors != context_.preserve_tensors) {
+    return invalid_argument("option preserve_tensors can't change on a live runner; create another");
+  }
+  Engine other;
+  RP_TRY(make_engine(options, other));
+  Status status = exchange(other);
+  if (status.ok()) status = check_placement();
+  if (!status.ok()) RP_TRY(exchange(other));
+  return status;
 }
 
 Entry& Session::entry(size_t graph) {

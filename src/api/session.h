@@ -24,6 +24,9 @@ class Entry {
   Status prepare();
   Status run();
   uint64_t layout_version() const;
+  // As prepare(), but gives no memory to the inputs.
+  Status plan();
+  void drop_plans();
 
  private:
   redpoll_tensor* handle(ValueId id);
@@ -40,14 +43,31 @@ class Entry {
 class Session {
  public:
   Status start(std::shared_ptr<const Model> model, const redpoll_options& options);
+  // A failure leaves all as it was.
+  Status set_options(const redpoll_options& options);
 
+  // With what was left open replaced by what was chosen.
+  const redpoll_options& options() const { return options_; }
+  const Placer& placer() const { return context_.placer; }
   const Module& module() const { return model_->module; }
   Entry& entry(size_t graph);
   void observe(StepObserver* observer) { context_.workspace.observer = observer; }
   void reset_state() { context_.resources.reset(); }
 
  private:
+  // What options decide.
+  struct Engine {
+    redpoll_options options;
+    std::unique_ptr<Backend> backend;
+    Placer placer;
+  };
+
+  Status make_engine(const redpoll_options& options, Engine& engine) const;
+  Status exchange(Engine& engine);
+  Status check_placement();
+
   std::shared_ptr<const Model> model_;
+  redpoll_options options_;
   Context context_;
   std::vector<std::unique_ptr<Entry>> entries_;  // By graph, made on demand.
 };

@@ -36,6 +36,15 @@ void absorb_softmax_scale(Program& program);
 // Moves a formula into the Conv or MatMul whose result only it reads; see primitives/epilogue.h.
 Status fuse_epilogues(Program& program, InstructionTest has_kernel);
 
+// Turns each Recurrent into matrix products and formulas for each step in time, unless its sequence is very long.
+Status unroll_recurrences(Program& program);
+
+// Spells out DynamicQuantization as reductions and a formula, for kernels that multiply floats.
+Status round_dynamic_inputs(Program& program);
+
+// Makes float16 of the float32 tensors within the program, where all that use them allow it.
+void store_as_halves(Program& program, InstructionTest mixes_float_types);
+
 void remove_dead_instructions(Program& program);
 
 }  // namespace rp

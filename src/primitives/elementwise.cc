@@ -95,11 +95,7 @@ Status Elementwise::run(const Instruction& instruction, void* /*scratch*/) const
   evaluate_all<int64_t>(
       expression, instruction, &read_elements<int64_t>, &write_elements<int64_t>,
       [&](const Term& term, int64_t a, int64_t b, int64_t c) { return evaluate(term, a, b, c, bits, undefined); });
-  if (!undefined) return {};
-  const auto is_power = [](const Term& term) { return term.op == Opcode::kPow; };
-  return std::any_of(expression.terms.begin(), expression.terms.end(), is_power)
-             ? invalid_data("an integer is raised to a negative power; check the inputs, or compute in float")
-             : invalid_data("integer division by zero; check the inputs");
+  return undefined ? undefined_result(expression) : Status();
 }
 
 bool Elementwise::may_overwrite(const Instruction& instruction, size_t input) const {

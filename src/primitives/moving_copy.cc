@@ -7,6 +7,10 @@
 
 namespace rp {
 
+Status MovingCopy::start_out_of_range(int64_t start, int64_t places) {
+  return invalid_data("a slice starts at {}, but fits only at 0 to {}; check the inputs", start, places - 1);
+}
+
 Status MovingCopy::check_starts(const Tensor& starts) const {
   const auto is_given = [&](const Axis& axis) { return axis.start < starts.elements(); };
   if (is_integer(starts.type.data) && std::all_of(axes.begin(), axes.end(), is_given)) return {};
@@ -19,9 +23,7 @@ Status MovingCopy::find_offset(const Tensor& starts, int64_t& offset) const {
     const int64_t given = integer_at(starts, axis.start);
     int64_t start = outside == Outside::kWrap && given < 0 ? given + axis.places : given;
     if (outside == Outside::kClamp) start = std::clamp<int64_t>(start, 0, axis.places - 1);
-    if (start < 0 || start >= axis.places) {
-      return invalid_data("a slice starts at {}, but fits only at 0 to {}; check the inputs", given, axis.places - 1);
-    }
+    if (start < 0 || start >= axis.places) return start_out_of_range(given, axis.places);
     offset += start * axis.stride;
   }
   return {};

@@ -21,6 +21,7 @@ struct MovingCopy : PrimitiveOf<PrimitiveKind::kMovingCopy> {
   Outside outside = Outside::kFail;
   Region region;  // With every start at 0.
 
+  static Status start_out_of_range(int64_t start, int64_t places);
   Status check_starts(const Tensor& starts) const;
   // How far the starts move the block, in elements.
   Status find_offset(const Tensor& starts, int64_t& offset) const;

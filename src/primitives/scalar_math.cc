@@ -29,6 +29,13 @@ int64_t divide(Opcode op, int64_t a, int64_t b) {
 
 }  // namespace
 
+Status undefined_result(const Expression& expression) {
+  const auto is_power = [](const Term& term) { return term.op == Opcode::kPow; };
+  return std::any_of(expression.terms.begin(), expression.terms.end(), is_power)
+             ? invalid_data("an integer is raised to a negative power; check the inputs, or compute in float")
+             : invalid_data("integer division by zero; check the inputs");
+}
+
 bool defined_on_reals(Opcode op) { return op < Opcode::kAnd || op > Opcode::kShiftRight; }
 
 bool defined_on_integers(Opcode op) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "graph/host_call.h"
+#include "runtime/placement.h"
 #include "runtime/plan.h"
 
 namespace rp {
@@ -25,6 +26,7 @@ class ResourceTable final : public Resources {
 struct Context {
   const Module* module = nullptr;
   std::unique_ptr<Backend> backend;
+  Placer placer;
   bool preserve_tensors = false;
   Workspace workspace;
   ResourceTable resources;

@@ -42,6 +42,10 @@ Status Executor::prepare() {
   return {};
 }
 
+void Executor::drop_plans() {
+  for (const std::unique_ptr<Stage>& stage : stages_) stage->drop_plans();
+}
+
 Status Executor::run() {
   for (const std::unique_ptr<Stage>& stage : stages_) RP_TRY(stage->run());
   return {};

@@ -20,6 +20,8 @@ class Executor final : public Callee {
   // Plans and allocates the stages that follow from the inputs' shapes alone.
   Status prepare();
   Status run() override;
+  // Also those of the graphs that it calls.
+  void drop_plans();
 
  private:
   std::vector<Slot*> slots_of(const std::vector<ValueId>& ids);

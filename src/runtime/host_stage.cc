@@ -36,6 +36,12 @@ class HostStage final : public Stage, private HostCall {
     return status.ok() ? Status() : std::move(status).within(graph_.describe_source(node_.source));
   }
 
+  void drop_plans() override {
+    for (const std::unique_ptr<Executor>& callee : callees_) {
+      if (callee) callee->drop_plans();
+    }
+  }
+
  private:
   TensorType output_type(size_t index, const TensorType& fallback) const override {
     const TensorType& declared = graph_.value(node_.outputs[index]).type;

@@ -64,6 +64,7 @@ Status Plan::run_observed(size_t step, Workspace& workspace, std::byte* scratch)
 
 Status Plan::run(std::span<Slot* const> inputs, std::span<Slot* const> outputs, Workspace& workspace) {
   RP_TRY(bind(inputs, outputs, workspace));
+  if (device_plan_) return device_plan_->run(inputs, outputs, workspace.pool);
   std::byte* scratch = workspace.arena.data() + layout_.arena_bytes;
   for (size_t step = 0; step < kernels_.size(); ++step) {
     Status status = workspace.observer == nullptr ? kernels_[step]->run(workspace.pool, scratch)

@@ -6,6 +6,7 @@
 
 #include "graph/graph.h"
 #include "graph/slot.h"
+#include "runtime/accelerator.h"
 #include "runtime/backend.h"
 #include "runtime/memory_layout.h"
 
@@ -35,6 +36,8 @@ class Plan {
 
   // `graph` names the sources of instructions in errors, and must outlive the plan.
   Status compile(const Graph& graph, const Backend& backend, const Ports& ports);
+  // In place of compile(): an accelerator's plan of program().
+  void adopt(std::unique_ptr<DevicePlan> plan) { device_plan_ = std::move(plan); }
 
   // Gives the outputs their types, shapes and memory, and the arena its size.
   Status allocate(std::span<Slot* const> outputs, Workspace& workspace) const;
@@ -52,6 +55,7 @@ class Plan {
   Status bind(std::span<Slot* const> inputs, std::span<Slot* const> outputs, Workspace& workspace);
 
   Program program_;
+  std::unique_ptr<DevicePlan> device_plan_;
   const Graph* graph_ = nullptr;
   std::vector<std::unique_ptr<Kernel>> kernels_;  // One for each instruction.
   MemoryLayout layout_;

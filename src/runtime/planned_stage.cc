@@ -42,6 +42,8 @@ class PlannedStage final : public Stage {
     return plans_[0]->plan.run(setup_.inputs, setup_.outputs, setup_.context.workspace);
   }
 
+  void drop_plans() override { plans_.clear(); }
+
  private:
   struct Entry {
     Plan plan;
@@ -62,13 +64,30 @@ class PlannedStage final : public Stage {
   Status select_plan() {
     auto found = std::find_if(plans_.begin(), plans_.end(), [&](const auto& entry) { return fits(*entry); });
     if (found == plans_.end()) [[unlikely]] {
-      auto entry = std::make_unique<Entry>();
-      RP_TRY(lower(*entry));
-      RP_TRY(entry->plan.compile(setup_.graph, *setup_.context.backend, setup_.spec.ports));
+      std::unique_ptr<Entry> entry;
+      if (setup_.context.placer.accelerator() != nullptr) RP_TRY(plan_on_device(entry));
+      if (!entry) {
+        entry = std::make_unique<Entry>();
+        RP_TRY(lower(*entry));
+        RP_TRY(entry->plan.compile(setup_.graph, *setup_.context.backend, setup_.spec.ports));
+      }
       if (plans_.size() == kKeptPlans) plans_.pop_back();
       found = plans_.insert(plans_.end(), std::move(entry));
     }
     std::rotate(plans_.begin(), found, found + 1);
+    return {};
+  }
+
+  // Leaves `planned` null where the stage is to run on the CPU.
+  Status plan_on_device(std::unique_ptr<Entry>& planned) const {
+    Context& context = setup_.context;
+    auto entry = std::make_unique<Entry>();
+    std::unique_ptr<DevicePlan> plan;
+    RP_TRY(lower(*entry));
+    RP_TRY(context.placer.place(entry->plan.program(), setup_.graph, setup_.spec, *context.backend, plan));
+    if (!plan) return {};
+    entry->plan.adopt(std::move(plan));
+    planned = std::move(entry);
     return {};
   }
 

@@ -24,6 +24,8 @@ class Stage {
   // Plans and allocates without reading data. Sets `done` to false if that can't be done before a run.
   virtual Status prepare(bool& done) = 0;
   virtual Status run() = 0;
+  // Before the back end changes. State stays.
+  virtual void drop_plans() = 0;
 };
 
 std::unique_ptr<Stage> make_planned_stage(Stage::Setup setup);

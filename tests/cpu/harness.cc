@@ -160,6 +160,16 @@ Operand* Sketch::variable(const TensorType& type, const Shape& shape, Fill fill)
   return variable_like(*fixed(type, shape, fill));
 }
 
+void expect_result_of_reference(const Tensor& result, uint32_t seed, const std::function<Operand*(Sketch&)>& build,
+                                const Expectation& expectation) {
+  ThreadPool pool;
+  Outcome wanted;
+  ASSERT_TRUE(run(build, seed, Backend(), pool, wanted).ok());
+  Outcome got{result.type, std::vector<double>(wanted.values.size()), format("{}", result)};
+  read_elements(result, 0, 1, result.elements(), got.values.data());
+  compare(got, wanted, expectation);
+}
+
 void expect_matches_reference(int seeds, const std::function<Operand*(Sketch&)>& build,
                               const Expectation& expectation) {
   constexpr int kThreads = 3;

@@ -67,4 +67,8 @@ struct Expectation {
 void expect_matches_reference(int seeds, const std::function<Operand*(Sketch&)>& build,
                               const Expectation& expectation = {});
 
+// For a result that another back end has computed from this seed.
+void expect_result_of_reference(const Tensor& result, uint32_t seed, const std::function<Operand*(Sketch&)>& build,
+                                const Expectation& expectation);
+
 }  // namespace rp::testing

@@ -1,7 +1,7 @@
 """Runs TensorFlow Lite models. `Interpreter` stands in for LiteRT's class of that name."""
 
 from redpoll._details import OperatorDetails, QuantizationParameters, TensorDetails
-from redpoll._library import cpu_tier, version
+from redpoll._library import cpu_tier, devices, version
 from redpoll.interpreter import Interpreter, OpResolverType, SignatureRunner
 
 __all__ = [
@@ -12,5 +12,6 @@ __all__ = [
     "SignatureRunner",
     "TensorDetails",
     "cpu_tier",
+    "devices",
 ]
 __version__ = version()

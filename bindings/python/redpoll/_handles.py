@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import weakref
 from collections.abc import Mapping
-from ctypes import c_void_p
+from ctypes import POINTER, c_char_p, c_size_t, c_void_p
 from typing import Any
 
 from redpoll import _library
@@ -23,7 +23,7 @@ class Options:
         self.handle = new_handle(lib.redpoll_options_create)
         _free_with(self, lib.redpoll_options_free, self.handle)
         for name, value in values.items():
-            check(lib.redpoll_options_set(self.handle, name.encode(), value.encode()), ValueError)
+            check(lib.redpoll_options_set(self.handle, name.encode(), os.fsencode(value)), ValueError)
 
 
 class Model:
@@ -84,6 +84,24 @@ class Runner:
 
     def prepare(self) -> None:
         check(lib.redpoll_runner_prepare(self.handle), RuntimeError)
+
+    def set_options(self, options: Options) -> None:
+        check(lib.redpoll_runner_set_options(self.handle, options.handle), ValueError)
+
+    def option(self, name: str) -> str:
+        value = c_char_p()
+        check(lib.redpoll_runner_option(self.handle, name.encode(), value), ValueError)
+        return os.fsdecode(value.value or b"")
+
+    def placement(self, graph: int) -> list[dict[str, Any]]:
+        entries, count = POINTER(_library.Placement)(), c_size_t()
+        check(lib.redpoll_runner_placement(self.handle, graph, entries, count), ValueError)
+        return [{"index": index} | _library.as_dict(entries[index]) for index in range(count.value)]
+
+    def counters(self) -> dict[str, int]:
+        counters = _library.Counters()
+        check(lib.redpoll_runner_counters(self.handle, counters), ValueError)
+        return _library.as_dict(counters)
 
     def reset_state(self) -> None:
         check(lib.redpoll_runner_reset_state(self.handle), RuntimeError)

@@ -36,6 +36,35 @@ class Operator(ctypes.Structure):
     )
 
 
+class Device(ctypes.Structure):
+    _fields_ = (
+        ("api", c_char_p),
+        ("problem", c_char_p),
+        ("index", c_size_t),
+        ("name", c_char_p),
+        ("driver", c_char_p),
+        ("kind", c_char_p),
+        ("max_binding_bytes", c_uint64),
+        ("max_group_threads", c_uint64),
+    )
+
+
+class Placement(ctypes.Structure):
+    _fields_ = (("op", c_char_p), ("backend", c_char_p), ("reason", c_char_p))
+
+
+class Counters(ctypes.Structure):
+    _fields_ = (
+        ("submissions", c_uint64),
+        ("dispatches", c_uint64),
+        ("bytes_to_device", c_uint64),
+        ("bytes_to_host", c_uint64),
+        ("pipelines_compiled", c_uint64),
+        ("pipelines_from_cache", c_uint64),
+        ("device_bytes", c_uint64),
+    )
+
+
 _Status = _Type = c_int
 _Handle = c_void_p
 _NewHandle = POINTER(c_void_p)
@@ -46,6 +75,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "version": (c_char_p,),
     "last_error": (c_char_p,),
     "cpu_tier": (c_char_p,),
+    "device_count": (c_size_t,),
+    "device_info": (_Status, c_size_t, POINTER(Device)),
     "type_name": (c_char_p, _Type),
     "options_create": (_Status, _NewHandle),
     "options_set": (_Status, _Handle, c_char_p, c_char_p),
@@ -72,6 +103,10 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "runner_tensor": (_Status, _Handle, c_size_t, c_size_t, _NewHandle),
     "runner_prepare": (_Status, _Handle),
     "runner_reset_state": (_Status, _Handle),
+    "runner_set_options": (_Status, _Handle, _Handle),
+    "runner_option": (_Status, _Handle, c_char_p, POINTER(c_char_p)),
+    "runner_placement": (_Status, _Handle, c_size_t, POINTER(POINTER(Placement)), POINTER(c_size_t)),
+    "runner_counters": (_Status, _Handle, POINTER(Counters)),
     "tensor_name": (c_char_p, _Handle),
     "tensor_index": (c_size_t, _Handle),
     "tensor_type": (_Type, _Handle),
@@ -133,6 +168,19 @@ def new_handle(function: Any, *arguments: object) -> c_void_p:
     handle = c_void_p()
     check(function(*arguments, ctypes.byref(handle)), ValueError)
     return handle
+
+
+def as_dict(record: ctypes.Structure) -> dict[str, Any]:
+    values = {field[0]: getattr(record, field[0]) for field in record._fields_}
+    return {name: text(value) if isinstance(value, bytes) else value for name, value in values.items()}
+
+
+def devices() -> list[dict[str, Any]]:
+    """The GPUs of every API. An API that has none gets one entry, whose "problem" says why."""
+    found = [Device() for _ in range(lib.redpoll_device_count())]
+    for position, device in enumerate(found):
+        check(lib.redpoll_device_info(position, device), ValueError)
+    return [as_dict(device) for device in found]
 
 
 def version() -> str:

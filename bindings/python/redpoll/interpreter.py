@@ -7,7 +7,7 @@ import operator
 import os
 import weakref
 from collections.abc import Callable, Sequence
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,7 +42,14 @@ class Interpreter:
         num_threads: How many threads a run may use; None means 1.
         experimental_op_resolver_type: BUILTIN_REF is another way to say `backend="reference"`.
         experimental_preserve_all_tensors: Keeps intermediate tensors for `get_tensor`, at a cost in speed and memory.
-        backend: "cpu" (tuned kernels, the default) or "reference" (plain kernels, to compare against).
+        backend: "cpu" (tuned kernels, the default), "reference" (plain kernels, to compare against), "gpu" (the best
+            hardware device), or an API: "vulkan", "opencl" or "gles".
+        device: Which of the API's devices, by its index in `redpoll.devices()`.
+        fallback: Whether what the GPU can't run goes to the CPU, with one warning, instead of failing.
+        precision: "fp32", or "fp16" to store floats as halves on the GPU. None follows `priorities`.
+        priorities: Any of "max_precision", "min_memory_usage" and "min_latency", the most important first.
+        usage: "fast_single_answer" (the default), or "sustained_speed" to compile shapes into the shaders.
+        cache_dir: A folder that keeps compiled shaders between processes.
         input_names: For a frozen GraphDef, the tensors to feed, such as "images" or "images:0"; else its placeholders.
         output_names: Likewise, the tensors to compute; else the nodes that nothing reads.
 
@@ -64,20 +71,30 @@ class Interpreter:
         experimental_force_delegate_node_profiling: bool = False,
         *,
         backend: str | None = None,
+        device: int | None = None,
+        fallback: bool = True,
+        precision: str | None = None,
+        priorities: Sequence[str] | None = None,
+        usage: str | None = None,
+        cache_dir: str | os.PathLike[str] | None = None,
         input_names: Sequence[str] | None = None,
         output_names: Sequence[str] | None = None,
     ) -> None:
         if experimental_delegates:
             raise ValueError("Redpoll can't use another runtime's delegates; leave them out, and see `backend`")
-        options = Options(
+        self._options = _runner_options(
             {
                 "backend": _backend(experimental_op_resolver_type, backend),
-                "threads": str(_threads(num_threads)),
-                "preserve_tensors": "true" if experimental_preserve_all_tensors else "false",
-                "input_names": _names(input_names),
-                "output_names": _names(output_names),
+                "num_threads": num_threads,
+                "device": device,
+                "fallback": fallback,
+                "precision": precision,
+                "priorities": priorities,
+                "usage": usage,
+                "cache_dir": cache_dir,
             }
-        )
+        ) | {"preserve_tensors": "true" if experimental_preserve_all_tensors else "false"}
+        options = Options(self._options | {"input_names": _names(input_names), "output_names": _names(output_names)})
         self._model = Model(_source(model_path, model_content), options)
         status = lib.redpoll_model_check_operators(self._model.handle)
         if status != UNRESOLVED_OPS:  # LiteRT reports those from allocate_tensors().
@@ -187,6 +204,38 @@ class Interpreter:
         """Clears the state of recurrent operators."""
         self._check_idle()
         self._runner.reset_state()
+
+    def set_options(self, **changes: Any) -> None:
+        """Changes `num_threads`, `backend` or the GPU's options. Tensors and state stay, and all does if it fails."""
+        self._check_unheld()
+        options = self._options | _runner_options(changes)
+        self._runner.set_options(Options(options))
+        self._options = options
+        if self._allocated:
+            self._views.renew()
+
+    def get_options(self) -> dict[str, Any]:
+        """What `set_options` takes, as it was resolved: "backend" is the one in use, for example."""
+        option = self._runner.option
+        return {
+            "backend": option("backend"),
+            "num_threads": int(option("threads")),
+            "device": int(option("device")) if option("device") else None,
+            "fallback": option("fallback") == "true",
+            "precision": option("precision"),
+            "priorities": option("priorities").split(","),
+            "usage": option("usage"),
+            "cache_dir": option("cache_dir") or None,
+        }
+
+    def get_placement(self, subgraph_index: int = 0) -> list[dict[str, Any]]:
+        """For each operator: its "index", its name as "op", the "backend" that runs it, and the "reason"."""
+        self._check_idle()
+        return self._runner.placement(subgraph_index)
+
+    def get_counters(self) -> dict[str, int]:
+        """What the GPU has done since the options were last set: dispatches, bytes copied, and more."""
+        return self._runner.counters()
 
     def get_input_details(self) -> list[TensorDetails]:
         return [describe(tensor) for tensor in self._runner.inputs]
@@ -349,6 +398,23 @@ def _source(path: str | os.PathLike[str] | None, content: bytes | bytearray | me
 
 def _names(names: Sequence[str] | None) -> str:
     return names if isinstance(names, str) else ",".join(() if names is None else names)
+
+
+def _runner_options(arguments: dict[str, Any]) -> dict[str, str]:
+    """Interpreter's arguments as the library spells them."""
+    spellings: dict[str, Callable[[Any], str]] = {
+        "num_threads": lambda count: str(_threads(count)),
+        "backend": lambda name: "cpu" if name is None else str(name),
+        "device": lambda index: "" if index is None else str(index),
+        "fallback": lambda allowed: "true" if allowed else "false",
+        "precision": lambda name: "" if name is None else str(name),
+        "priorities": _names,
+        "usage": lambda name: "fast_single_answer" if name is None else str(name),
+        "cache_dir": lambda path: "" if path is None else os.fsdecode(path),
+    }
+    if unknown := sorted(arguments.keys() - spellings.keys()):
+        raise TypeError(f"{unknown[0]} is no option that can change; those are {', '.join(spellings)}")
+    return {name.removeprefix("num_"): spellings[name](value) for name, value in arguments.items()}
 
 
 def _threads(count: int | None) -> int:

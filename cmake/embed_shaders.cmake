@@ -1,0 +1,11 @@
+# Writes OUTPUT, a list of {name, text} for each of FILES, without comments and indentation. Run with cmake -P.
+set(rows "")
+foreach(path IN LISTS FILES)
+  file(READ ${path} text)
+  string(REGEX REPLACE " *//[^\n]*" "" text "${text}")
+  string(REGEX REPLACE "\n[\n ]+" "\n" text "${text}")
+  string(REGEX REPLACE "  +" " " text "${text}")
+  cmake_path(GET path FILENAME name)
+  string(APPEND rows "{\"${name}\", R\"shader(${text})shader\"},\n")
+endforeach()
+file(WRITE ${OUTPUT} "${rows}")

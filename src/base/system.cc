@@ -1,0 +1,56 @@
+#include "base/system.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace rp {
+
+bool SharedLibrary::open(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (handle_ == nullptr) handle_ = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+  }
+  return handle_ != nullptr;
+}
+
+void* SharedLibrary::find(const char* symbol) const { return dlsym(handle_, symbol); }
+
+void warn(std::string_view message) {
+  std::fprintf(stderr, "redpoll: warning: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+Status make_folders(const std::string& path) {
+  for (size_t end = 0; end != std::string::npos;) {
+    end = path.find('/', end + 1);
+    const std::string folder = path.substr(0, end);
+    const int failure = mkdir(folder.c_str(), 0700) == 0 ? 0 : errno;
+    if (!is_directory(folder.c_str())) {
+      return error(Code::kIoError, "could not make the folder {}: {}; choose another", Quoted{folder},
+                   std::strerror(failure));
+    }
+  }
+  return {};
+}
+
+Status replace_file(const std::string& path, std::string_view content) {
+  std::string temporary = path + ".XXXXXX";
+  const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
+  bool written = descriptor >= 0;
+  while (written && !content.empty()) {
+    const ssize_t count = write(descriptor, content.data(), content.size());
+    written = count > 0;
+    if (written) content.remove_prefix(static_cast<size_t>(count));
+  }
+  if (descriptor >= 0 && close(descriptor) == 0 && written && rename(temporary.c_str(), path.c_str()) == 0) return {};
+  Status status = error(Code::kIoError, "could not write {}: {}; check the folder", Quoted{path}, std::strerror(errno));
+  if (descriptor >= 0) unlink(temporary.c_str());
+  return status;
+}
+
+}  // namespace rp

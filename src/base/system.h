@@ -1,0 +1,31 @@
+// What the GPU back end needs of the operating system.
+#pragma once
+
+#include <initializer_list>
+
+#include "base/mapped_file.h"
+
+namespace rp {
+
+// A shared library that stays loaded until the process ends, since few GPU drivers survive being unloaded.
+class SharedLibrary {
+ public:
+  // Opens the first of these that loads.
+  bool open(std::initializer_list<const char*> names);
+  // Null if it has no such symbol.
+  void* find(const char* symbol) const;
+
+ private:
+  void* handle_ = nullptr;
+};
+
+// Tells the user, on standard error.
+void warn(std::string_view message);
+
+// Makes the folder and those above it, where they are missing.
+Status make_folders(const std::string& path);
+
+// Readers see the old file or the whole new one.
+Status replace_file(const std::string& path, std::string_view content);
+
+}  // namespace rp

@@ -1,0 +1,74 @@
+#include "gpu/gpu_backend.h"
+
+#include "gpu/kernels.h"
+#include "gpu/plan.h"
+#include "passes/program_passes.h"
+
+namespace rp::gpu {
+namespace {
+
+bool has_shader(const Instruction& instruction) {
+  return !is_host_step(instruction) && find_obstacle(instruction) == nullptr;
+}
+
+// An epilogue can round its input to a quantised type, but to no other.
+bool fuses(const Instruction& instruction) {
+  const TensorType& result = instruction.outputs[0]->type;
+  return has_shader(instruction) && (instruction.primitive->kind() == PrimitiveKind::kElementwise ||
+                                     result.data == DataType::kFloat32 || result.quantized());
+}
+
+// Whether each of its float32 operands may be float16 instead, whatever the others are.
+bool mixes_float_types(const Instruction& instruction) {
+  using enum PrimitiveKind;
+  const PrimitiveKind kind = instruction.primitive->kind();
+  return has_shader(instruction) && kind != kFft && kind != kScatter && kind != kMovingCopy;
+}
+
+class GpuBackend final : public Accelerator {
+ public:
+  GpuBackend(OpenDevice device, const Target& target, const std::string& cache_folder)
+      : workshop_(std::move(device), target, cache_folder) {}
+
+  const char* name() const override { return api_name(workshop_.device.api); }
+
+  DeviceCounters counters() const override {
+    DeviceCounters counters = workshop_.counters;
+    counters.device_bytes = workshop_.memory.bytes_held();
+    return counters;
+  }
+
+  Status optimize(Program& program) const override {
+    const auto fusable = [](const Instruction& instruction) { return fuses(instruction); };
+    RP_TRY(unroll_recurrences(program));
+    if (!workshop_.target.half) RP_TRY(round_dynamic_inputs(program));
+    RP_TRY(split_transposed_convolutions(program));
+    absorb_padding(program);
+    RP_TRY(normalize_windows(program));
+    fuse_elementwise(program, fusable);
+    RP_TRY(fuse_epilogues(program, fusable));
+    remove_dead_instructions(program);
+    if (workshop_.target.half)
+      store_as_halves(program, [](const Instruction& step) { return mixes_float_types(step); });
+    return {};
+  }
+
+  const char* obstacle(const Instruction& instruction) const override { return find_obstacle(instruction); }
+
+  Status compile(Program& program, const Graph& graph, const Backend& host,
+                 std::unique_ptr<DevicePlan>& plan) override {
+    return make_plan(workshop_, program, graph, host, plan);
+  }
+
+ private:
+  Workshop workshop_;
+};
+
+}  // namespace
+
+std::unique_ptr<Accelerator> make_accelerator(OpenDevice device, const Settings& settings) {
+  const Target target{device.info, settings.half, settings.bake_sizes, settings.reuse_memory};
+  return std::make_unique<GpuBackend>(std::move(device), target, settings.cache_folder);
+}
+
+}  // namespace rp::gpu

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "gpu/devices.h"
+#include "runtime/accelerator.h"
+
+namespace rp::gpu {
+
+struct Settings {
+  bool half = false;  // See Target for these three.
+  bool bake_sizes = false;
+  bool reuse_memory = true;
+  std::string cache_folder;  // Empty, or one that exists.
+};
+
+std::unique_ptr<Accelerator> make_accelerator(OpenDevice device, const Settings& settings);
+
+}  // namespace rp::gpu

@@ -1,0 +1,42 @@
+// OpenCL's functions and devices.
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include "gpu/device.h"
+
+// clang-format off
+#define RP_OPENCL_FUNCTIONS(X)                                                                                     \
+  X(GetPlatformIDs) X(GetDeviceIDs) X(GetDeviceInfo) X(CreateContext) X(ReleaseContext) X(CreateCommandQueue)      \
+  X(ReleaseCommandQueue) X(CreateBuffer) X(ReleaseMemObject) X(CreateProgramWithSource) X(CreateProgramWithBinary) \
+  X(BuildProgram) X(GetProgramBuildInfo) X(GetProgramInfo) X(ReleaseProgram) X(CreateKernel) X(ReleaseKernel)      \
+  X(SetKernelArg) X(GetKernelWorkGroupInfo) X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueNDRangeKernel)     \
+  X(Finish)
+// clang-format on
+
+#define RP_OPENCL_TRY(function, ...) RP_TRY(check("cl" #function, library().function(__VA_ARGS__)))
+
+namespace rp::gpu::opencl {
+
+struct Adapter {
+  cl_device_id handle = nullptr;
+  DeviceInfo info;
+};
+
+struct Library {
+  std::string problem;  // Why OpenCL is unavailable; empty if it is not.
+  std::vector<Adapter> adapters;
+#define RP_DECLARE(name) decltype(&cl##name) name = nullptr;
+  RP_OPENCL_FUNCTIONS(RP_DECLARE)
+#undef RP_DECLARE
+};
+
+const Library& library();
+
+Status check(const char* function, cl_int result);
+
+// The shader as OpenCL C.
+std::string translate(const Specialization& specialization);
+
+}  // namespace rp::gpu::opencl

@@ -1,0 +1,247 @@
+// How shaders reach tensors. A tensor has the bytes that it has on the host, whatever its type. launch.cc writes what
+// is read here.
+
+// Its first element within its binding, its format, the bits of its scale, and its zero point.
+#define Tensor ivec4
+
+// A format is the bytes of an element, plus one of each of these groups.
+#define FLOAT 16
+#define BFLOAT 32
+#define SIGNED 48
+#define UNSIGNED 64
+#define BOOL 80
+#define IN_CONSTANTS 128
+#define IN_TARGET 256
+#define QUANTIZED 512
+#define ALIGNED 1024  // Every access to four elements starts at a multiple of four, and needs them all.
+
+#define BYTES(t) (t.y & 15)
+#define KIND(t) (t.y & 112)
+#define HAS(t, flag) ((t.y & flag) != 0)
+#define SCALE(t) intBitsToFloat(t.z)
+#define IS_REAL(t) (KIND(t) <= BFLOAT || HAS(t, QUANTIZED))
+
+#define OUTPUT T0
+#define THREAD_ID (GROUP_ID * THREADS + LOCAL_ID)
+#define INFINITE uintBitsToFloat(0x7f800000u)
+#define NOT_A_NUMBER uintBitsToFloat(0x7fc00000u)
+
+int size(int i) { return PARAMETER(64 + i); }
+
+Tensor tensor(int slot, int format) {
+  Tensor t = PARAMETER4(slot);
+  t.y = format;
+  return t;
+}
+
+// By its bits, because compilers may assume that x == x.
+bvec4 is_nan(vec4 x) { return lessThan(uvec4(0x7f800000u), bits_of4(x) & 0x7fffffffu); }
+
+// NaN passes through.
+vec4 limit(vec4 x, float least, float most) {
+  return choose(is_nan(x), x, min(max(x, vec4(least)), vec4(most)));
+}
+
+uint load_word(Tensor t, int word) {
+  if (HAS(t, IN_TARGET)) return TARGET(word);
+  if (HAS(t, IN_CONSTANTS)) return CONSTANTS(word);
+  return SOURCE(word);
+}
+
+// Of an element of up to four bytes.
+uint load_bits(Tensor t, int index) {
+  int at = t.x + index;
+  if (BYTES(t) == 1) return load_word(t, at >> 2) >> uint((at & 3) * 8) & 0xffu;
+  if (BYTES(t) == 2) return load_word(t, at >> 1) >> uint((at & 1) * 16) & 0xffffu;
+  return load_word(t, at);
+}
+
+// `count` elements, from 1 to 4, that lie `stride` apart. The other components repeat the last.
+uvec4 gather_bits(Tensor t, int index, int stride, int count) {
+  return uvec4(load_bits(t, index), load_bits(t, index + min(1, count - 1) * stride),
+               load_bits(t, index + min(2, count - 1) * stride), load_bits(t, index + (count - 1) * stride));
+}
+
+bool is_whole_vector(Tensor t, int index, int count) {
+  return HAS(t, ALIGNED) || (count == 4 && ((t.x + index) & 3) == 0);
+}
+
+uvec4 load_bits4(Tensor t, int index, int count) {
+  if (!is_whole_vector(t, index, count)) return gather_bits(t, index, 1, count);
+  int at = (t.x + index) >> 2;
+  if (BYTES(t) == 1) return uvec4(load_word(t, at)) >> uvec4(0u, 8u, 16u, 24u) & 0xffu;
+  if (BYTES(t) == 2) {
+    uvec2 pair = HAS(t, IN_CONSTANTS) ? CONSTANTS2(at) : SOURCE2(at);
+    return pair.xxyy >> uvec4(0u, 16u, 0u, 16u) & 0xffffu;
+  }
+  if (HAS(t, IN_CONSTANTS)) return CONSTANTS4(at);
+  return SOURCE4(at);
+}
+
+void store_bits(Tensor t, int index, uint bits) {
+  if (BYTES(t) == 4) {
+    TARGET(t.x + index) = bits;
+  } else {
+    store_narrow(t.x + index, BYTES(t), bits);
+  }
+}
+
+void scatter_bits(Tensor t, int index, int stride, int count, uvec4 bits) {
+  store_bits(t, index, bits.x);
+  if (count > 1) store_bits(t, index + stride, bits.y);
+  if (count > 2) store_bits(t, index + 2 * stride, bits.z);
+  if (count > 3) store_bits(t, index + 3 * stride, bits.w);
+}
+
+void store_bits4(Tensor t, int index, int count, uvec4 bits) {
+  int at = (t.x + index) >> 2;
+  if (!is_whole_vector(t, index, count)) {
+    scatter_bits(t, index, 1, count, bits);
+  } else if (BYTES(t) == 1) {
+    uvec4 placed = (bits & 0xffu) << uvec4(0u, 8u, 16u, 24u);
+    TARGET(at) = placed.x | placed.y | placed.z | placed.w;
+  } else if (BYTES(t) == 2) {
+    TARGET(2 * at) = (bits.x & 0xffffu) | bits.y << 16u;
+    TARGET(2 * at + 1) = (bits.z & 0xffffu) | bits.w << 16u;
+  } else {
+    TARGET4(at) = bits;
+  }
+}
+
+// Stored values, with quantisation ignored.
+vec4 decode(Tensor t, uvec4 bits) {
+  int unused = 32 - 8 * BYTES(t);
+  if (KIND(t) == SIGNED) return to_floats(signed4(bits << uint(unused)) >> unused);
+  if (KIND(t) == UNSIGNED) return to_floats(bits);
+  if (KIND(t) == BOOL) return to_floats(min(bits, uvec4(1u)));
+  if (KIND(t) == BFLOAT) return floats_of4(bits << 16u);
+  if (BYTES(t) == 2) return vec4(unpackHalf2x16(bits.x | bits.y << 16u), unpackHalf2x16(bits.z | bits.w << 16u));
+  return floats_of4(bits);
+}
+
+// Rounds to nearest here, because packHalf2x16 may truncate.
+uvec4 encode_halves(vec4 x) {
+  uvec4 bits = bits_of4(x);
+  vec4 rounded = choose(is_nan(x), x, floats_of4((bits + 0xfffu + (bits >> 13u & 1u)) & 0xffffe000u));
+  uvec4 halves = uvec2(packHalf2x16(rounded.xy), packHalf2x16(rounded.zw)).xxyy >> uvec4(0u, 16u, 0u, 16u) & 0xffffu;
+  return choose(lessThan(vec4(65504.0), abs(rounded)), (bits >> 16u & 0x8000u) | 0x7c00u, halves);
+}
+
+// As in a cast: an integer truncates and saturates, and NaN gives 0.
+uvec4 encode(Tensor t, vec4 x) {
+  uvec4 bits = bits_of4(x);
+  if (KIND(t) == FLOAT) return BYTES(t) == 2 ? encode_halves(x) : bits;
+  if (KIND(t) == BFLOAT) return choose(is_nan(x), uvec4(0x7fc0u), (bits + 0x7fffu + (bits >> 16u & 1u)) >> 16u);
+  if (KIND(t) == BOOL) return min(bits << 1u, uvec4(1u));
+  x = choose(is_nan(x), vec4(0.0), x);
+  uint most = 0xffffffffu >> uint(32 - 8 * BYTES(t) + (KIND(t) == SIGNED ? 1 : 0));
+  float beyond = float((most >> 1u) + 1u) * 2.0;
+  uvec4 inside = KIND(t) == SIGNED ? unsigned4(to_ints(max(x, vec4(-beyond)))) : to_uints(max(x, vec4(0.0)));
+  return choose(lessThan(x, vec4(beyond)), inside, uvec4(most));
+}
+
+// For a tensor that is moved as it is, except between float32 and float16.
+uvec4 recode(Tensor from, Tensor to, uvec4 bits) {
+  if (BYTES(from) == BYTES(to)) return bits;
+  if (BYTES(to) == 2) return encode_halves(floats_of4(bits));
+  return bits_of4(vec4(unpackHalf2x16(bits.x | bits.y << 16u), unpackHalf2x16(bits.z | bits.w << 16u)));
+}
+
+uvec2 negate64(uvec2 a) { return uvec2(0u - a.x, ~a.y + (a.x == 0u ? 1u : 0u)); }
+
+// Any integer or bool, as the low and high words of 64 bits.
+uvec2 load_integer(Tensor t, int index) {
+  if (BYTES(t) == 8) return uvec2(load_word(t, 2 * (t.x + index)), load_word(t, 2 * (t.x + index) + 1));
+  uint bits = load_bits(t, index);
+  if (KIND(t) != SIGNED) return uvec2(KIND(t) == BOOL ? min(bits, 1u) : bits, 0u);
+  int unused = 32 - 8 * BYTES(t);
+  int value = int(bits << uint(unused)) >> unused;
+  return uvec2(uint(value), uint(value >> 31));
+}
+
+float to_float64(uvec2 value, bool is_signed) {
+  bool negative = is_signed && int(value.y) < 0;
+  if (negative) value = negate64(value);
+  return (float(value.y) * 4294967296.0 + float(value.x)) * (negative ? -1.0 : 1.0);
+}
+
+uvec2 from_float64(float x, bool is_signed) {
+  if ((floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u || (!is_signed && x < 0.0)) return uvec2(0u);
+  if (abs(x) >= (is_signed ? 9223372036854775808.0 : 18446744073709551616.0)) {
+    return x < 0.0 ? uvec2(0u, 0x80000000u) : uvec2(0xffffffffu, is_signed ? 0x7fffffffu : 0xffffffffu);
+  }
+  float high = floor(abs(x) * (1.0 / 4294967296.0));
+  uvec2 magnitude = uvec2(uint(abs(x) - high * 4294967296.0), uint(high));
+  return x < 0.0 ? negate64(magnitude) : magnitude;
+}
+
+// Wraps.
+void store_integer(Tensor t, int index, uvec2 value) {
+  if (BYTES(t) == 8) {
+    TARGET(2 * (t.x + index)) = value.x;
+    TARGET(2 * (t.x + index) + 1) = value.y;
+  } else if (KIND(t) <= BFLOAT) {
+    store_bits(t, index, encode(t, vec4(to_float64(value, true))).x);
+  } else {
+    store_bits(t, index, KIND(t) == BOOL ? min(value.x | value.y, 1u) : value.x);
+  }
+}
+
+float load_stored(Tensor t, int index) {
+  if (BYTES(t) == 8) return to_float64(load_integer(t, index), KIND(t) == SIGNED);
+  return decode(t, uvec4(load_bits(t, index))).x;
+}
+
+vec4 load_stored4(Tensor t, int index, int count) {
+  if (BYTES(t) != 8) return decode(t, load_bits4(t, index, count));
+  vec4 x = vec4(0.0);
+  for (int i = 3; i >= 0; --i) x = vec4(load_stored(t, index + min(i, count - 1)), x.xyz);
+  return x;
+}
+
+// In steps from the zero point.
+vec4 center(Tensor t, vec4 stored) { return HAS(t, QUANTIZED) ? stored - float(t.w) : stored; }
+
+vec4 dequantize(Tensor t, vec4 stored) { return HAS(t, QUANTIZED) ? center(t, stored) * SCALE(t) : stored; }
+
+vec4 quantize(Tensor t, vec4 x) {
+  return HAS(t, QUANTIZED) ? roundEven(choose(is_nan(x), vec4(0.0), x) / SCALE(t)) + float(t.w) : x;
+}
+
+// The real numbers that elements stand for.
+float load(Tensor t, int index) { return dequantize(t, vec4(load_stored(t, index))).x; }
+
+vec4 load4(Tensor t, int index, int count) { return dequantize(t, load_stored4(t, index, count)); }
+
+void store_stored(Tensor t, int index, float x) {
+  if (BYTES(t) == 8) {
+    store_integer(t, index, from_float64(x, KIND(t) == SIGNED));
+  } else {
+    store_bits(t, index, encode(t, vec4(x)).x);
+  }
+}
+
+void store(Tensor t, int index, float x) { store_stored(t, index, quantize(t, vec4(x)).x); }
+
+void store4(Tensor t, int index, int count, vec4 x) {
+  x = quantize(t, x);
+  if (BYTES(t) != 8) {
+    store_bits4(t, index, count, encode(t, x));
+    return;
+  }
+  for (int i = 0; i < count; ++i) {
+    store_stored(t, index + i, x.x);
+    x = x.yzwx;
+  }
+}
+
+// Tells the host that a value in a tensor fails the run. The first report stands.
+void report(uvec2 value, int bound) {
+  if (CLAIM_FAULT(uint(size(79)))) {
+    FAULT(1) = uint(bound);
+    FAULT(2) = value.x;
+    FAULT(3) = value.y;
+  }
+}
+
+bool is_index(uvec2 value, int bound) { return value.y == 0u && value.x < uint(bound); }

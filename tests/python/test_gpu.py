@@ -1,0 +1,203 @@
+"""The GPU back end as a user meets it. An API without a device is skipped."""
+
+import os
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import redpoll
+import small_models
+from model_builder import ModelBuilder, schema
+from redpoll import Interpreter
+
+X = np.float32([[1, 2, 3, 4]])
+
+
+def needs(api):
+    problems = [device["problem"] for device in redpoll.devices() if device["api"] == api]
+    if problems[0]:
+        pytest.skip(problems[0])
+
+
+@pytest.fixture(params=["vulkan", "opencl", "gles"])
+def api(request):
+    needs(request.param)
+    return request.param
+
+
+def run(interpreter, *values):
+    inputs = interpreter.get_input_details()
+    for details, value in zip(inputs, values):
+        interpreter.resize_tensor_input(details["index"], value.shape)
+    interpreter.allocate_tensors()
+    for details, value in zip(inputs, values):
+        interpreter.set_tensor(details["index"], value)
+    interpreter.invoke()
+    return interpreter.get_tensor(interpreter.get_output_details()[0]["index"])
+
+
+def backends(interpreter):
+    return [entry["backend"] for entry in interpreter.get_placement()]
+
+
+def through_float64():
+    builder = ModelBuilder()
+    value = builder.input("x", np.float32, [1, 4])
+    for name, dtype in [("NEG", np.float32), ("CAST", np.float64), ("CAST", np.float32), ("ABS", np.float32)]:
+        value = builder.op(name, [value], builder.tensor(name.lower(), dtype, [1, 4]))
+    return builder.finish([value])
+
+
+def test_one_submission_copies_only_inputs_and_outputs(api):
+    interpreter = Interpreter(model_content=small_models.affine(), backend=api, fallback=False)
+    assert_array_equal(run(interpreter, X), (X + 1) * 2)
+    assert interpreter.get_placement() == [
+        {"index": 0, "op": "ADD", "backend": api, "reason": ""},
+        {"index": 1, "op": "MUL", "backend": api, "reason": ""},
+    ]
+    counters = interpreter.get_counters()
+    assert [counters[name] for name in ("submissions", "dispatches", "bytes_to_device", "bytes_to_host")] == [1, 1, 16, 16]
+
+
+def test_a_resize_compiles_nothing_unless_speed_is_to_be_sustained(api):
+    for usage, compiled in [("fast_single_answer", 1), ("sustained_speed", 2)]:
+        interpreter = Interpreter(model_content=small_models.affine(), backend=api, usage=usage)
+        x = np.tile(X, (9, 1))
+        assert_array_equal(run(interpreter, x), (x + 1) * 2)
+        assert interpreter.get_counters()["pipelines_compiled"] == compiled
+
+
+def test_fallback_warns_once_and_can_be_forbidden(api, capfd):
+    interpreter = Interpreter(model_content=through_float64(), backend=api)
+    assert_array_equal(run(interpreter, X), X)
+    assert_array_equal(run(interpreter, np.tile(X, (2, 1)))[1:], X)
+    assert backends(interpreter) == [api, "cpu", "cpu", api]
+    assert "float64" in interpreter.get_placement()[1]["reason"]
+    assert capfd.readouterr().err.count("redpoll: warning") == 1
+    with pytest.raises(ValueError, match=r"(?s)2 operator.*node 1 \(CAST.*node 2 \(CAST"):
+        Interpreter(model_content=through_float64(), backend=api, fallback=False)
+
+
+def test_a_host_step_is_no_fallback(api):
+    interpreter = Interpreter(model_content=small_models.detector(), backend=api, fallback=False)
+    scores = np.float32([[[0, 0.9, 0, 0], [0, 0, 0, 0.5]]])
+    assert_array_equal(run(interpreter, scores), run(Interpreter(model_content=small_models.detector()), scores))
+    assert backends(interpreter) == ["host"]
+
+
+@pytest.mark.parametrize("index", [4, -1, 2**40])
+def test_an_index_out_of_range_fails_the_run_only(api, index):
+    builder = ModelBuilder()
+    operands = [builder.constant(X[0]), builder.input("i", np.int64, [2])]
+    y = builder.op("GATHER", operands, builder.tensor("y", np.float32, [2]), schema.GatherOptionsT())
+    interpreter = Interpreter(model_content=builder.finish([y]), backend=api, fallback=False)
+    with pytest.raises(RuntimeError, match=f"GATHER.*{index}"):
+        run(interpreter, np.int64([0, index]))
+    assert_array_equal(run(interpreter, np.int64([3, 0])), [4, 1])
+
+
+def test_options_change_on_a_live_runner_and_state_stays(api):
+    interpreter = Interpreter(model_content=small_models.accumulator())
+    one, spare = np.float32([[1]]), np.float32([0])
+    changes = [{"backend": api}, {"backend": "cpu", "num_threads": 2}, {"backend": api, "fallback": False}]
+    for total, change in enumerate(changes, start=1):
+        interpreter.set_options(**change)
+        assert run(interpreter, one, spare) == total
+        assert backends(interpreter) == [change["backend"]]
+
+
+def test_a_failed_change_leaves_the_runner_as_it_was(api):
+    interpreter = Interpreter(model_content=through_float64())
+    before = interpreter.get_options()
+    for change in ({"fallback": False}, {"device": 99, "fallback": False}, {"precision": "fp8"}):
+        with pytest.raises(ValueError):
+            interpreter.set_options(backend=api, **change)
+        assert interpreter.get_options() == before
+        assert_array_equal(run(interpreter, X), X)
+
+
+@pytest.mark.parametrize(
+    "options, precision",
+    [({}, "fp32"), ({"priorities": ["min_latency"]}, "fp16"), ({"priorities": ["min_latency"], "precision": "fp32"}, "fp32")],
+)
+def test_precision_follows_the_priorities(options, precision):
+    needs("vulkan")
+    weights = np.float32(np.full((1, 4), 1 / 3))
+    builder = ModelBuilder()
+    operands = [builder.input("x", np.float32, [1, 4]), builder.constant(weights)]
+    y = builder.op("FULLY_CONNECTED", operands, builder.tensor("y", np.float32, [1, 1]), schema.FullyConnectedOptionsT())
+    interpreter = Interpreter(model_content=builder.finish([y]), backend="vulkan", **options)
+    assert interpreter.get_options()["precision"] == precision
+    assert_allclose(run(interpreter, X), X @ weights.astype(np.float16 if precision == "fp16" else np.float32).T, rtol=1e-6)
+
+
+def test_a_repeated_priority_is_refused():
+    with pytest.raises(ValueError, match="at most once"):
+        Interpreter(model_content=small_models.affine(), priorities=["min_latency", "min_latency"])
+
+
+def test_the_cache_is_used_and_a_damaged_entry_rebuilt(api, tmp_path):
+    def start():
+        interpreter = Interpreter(model_content=small_models.affine(), backend=api, cache_dir=tmp_path / "new")
+        assert_array_equal(run(interpreter, X), (X + 1) * 2)
+        counters = interpreter.get_counters()
+        return counters["pipelines_compiled"], counters["pipelines_from_cache"]
+
+    assert start() == (1, 0)
+    entries = list((tmp_path / "new").iterdir())
+    if not entries:
+        pytest.skip("this driver gives out no binaries")
+    assert start() == (0, 1)
+    entries[0].write_bytes(entries[0].read_bytes()[:-1])
+    assert start() == (1, 0)
+    assert start() == (0, 1)
+
+
+def test_a_runner_moves_between_threads(api):
+    interpreter = Interpreter(model_content=small_models.affine(), backend=api, fallback=False)
+    results = []
+    thread = threading.Thread(target=lambda: results.append(run(interpreter, X)))
+    thread.start()
+    thread.join()
+    assert_array_equal(results, [run(interpreter, X)])
+
+
+def in_new_process(code, **variables):
+    prelude = "import redpoll, small_models, test_gpu\n"
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)} | variables
+    return subprocess.run([sys.executable, "-c", prelude + code], env=environment, capture_output=True, text=True)
+
+
+def test_gpu_takes_software_only_when_told():
+    needs("vulkan")
+    if any(device["kind"] not in ("software", "") for device in redpoll.devices()):
+        pytest.skip("this machine has a real GPU")
+    code = "print(redpoll.Interpreter(model_content=small_models.affine(), backend='gpu').get_options()['backend'])"
+    result = in_new_process(code, REDPOLL_GPU="")
+    assert result.stdout == "cpu\n"
+    assert "software device" in result.stderr
+    assert in_new_process(code, REDPOLL_GPU="vulkan").stdout == "vulkan\n"
+
+
+def test_the_callers_gl_context_stays_current():
+    needs("gles")
+    code = """
+import ctypes
+from ctypes import c_int, c_void_p
+egl = ctypes.CDLL("libEGL.so.1")
+egl.eglGetPlatformDisplay.restype = egl.eglCreateContext.restype = egl.eglGetCurrentContext.restype = c_void_p
+display = c_void_p(egl.eglGetPlatformDisplay(0x31DD, None, None))  # EGL_PLATFORM_SURFACELESS_MESA
+assert egl.eglInitialize(display, None, None)
+context = egl.eglCreateContext(display, None, None, (c_int * 3)(0x3098, 3, 0x3038))  # Version 3.
+assert egl.eglMakeCurrent(display, None, None, c_void_p(context))
+interpreter = redpoll.Interpreter(model_content=small_models.affine(), backend="gles", fallback=False)
+test_gpu.run(interpreter, test_gpu.X)
+del interpreter
+assert egl.eglGetCurrentContext() == context
+"""
+    result = in_new_process(code)
+    assert result.returncode == 0, result.stderr
