@@ -133,6 +133,39 @@ typedef struct redpoll_counters {
   uint64_t device_bytes; /* Held at present, for tensors and weights. */
 } redpoll_counters;
 
+typedef enum redpoll_memory {
+  REDPOLL_MEMORY_HOST = 0,   /* The handle is an address, a multiple of 16. */
+  REDPOLL_MEMORY_GL = 1,     /* The name of a buffer object. */
+  REDPOLL_MEMORY_OPENCL = 2, /* A cl_mem. */
+  REDPOLL_MEMORY_VULKAN = 3  /* A VkBuffer made with VK_BUFFER_USAGE_STORAGE_BUFFER_BIT. */
+} redpoll_memory;
+
+typedef enum redpoll_layout {
+  REDPOLL_LAYOUT_BHWC = 0, /* Dense and row-major, in any rank. */
+  /* Planes of four channels: (b, y, x, c) is at (((b * ceil(C / 4) + c / 4) * H + y) * W + x) * 4 + c % 4. An output's
+   * spare lanes become zero. Shapes [a], [a, b] and [a, b, c] count as [a, 1, 1, 1], [a, 1, 1, b] and [a, 1, b, c]. */
+  REDPOLL_LAYOUT_DHWC4 = 1
+} redpoll_layout;
+
+/* Memory of the application's, for an input or an output. */
+typedef struct redpoll_buffer {
+  redpoll_memory memory;
+  redpoll_type type; /* The tensor's. On a GPU, a float or quantised tensor may also be held as float32 or float16. */
+  redpoll_layout layout; /* Host memory is always BHWC. */
+  uint64_t handle;
+  uint64_t offset; /* In bytes, a multiple of 256. */
+  uint64_t size;   /* The bytes from there on that may be used. For GL and OpenCL, 0 means all the rest. */
+} redpoll_buffer;
+
+/* An application's Vulkan 1.1 device. */
+typedef struct redpoll_vulkan_device {
+  void* instance;
+  void* physical_device;
+  void* device;
+  void* queue; /* Can compute. Nothing else may submit to it during a call into the runner. */
+  uint32_t queue_family;
+} redpoll_vulkan_device;
+
 /* ---- The library ---- */
 
 /* "MAJOR.MINOR.PATCH". */
@@ -297,6 +330,34 @@ REDPOLL_API redpoll_status redpoll_tensor_write(redpoll_tensor* tensor, redpoll_
 /* Copies out. The type and the size in bytes must be the tensor's. Text stays the tensor's, until it next changes. */
 REDPOLL_API redpoll_status redpoll_tensor_read(const redpoll_tensor* tensor, redpoll_type type, void* data,
                                                size_t size);
+
+/* ---- The application's own buffers ----
+ *
+ * Each of the first three calls sets `backend` and makes a runner work on the application's device, which must outlive
+ * it. Setting `backend` afterwards undoes that. */
+
+/* The EGL context, of OpenGL ES 3.1 or later, that is current when the runner is created or given these options; that
+ * call fails if there is none. It must be current for each run, on whichever thread, and is left with the program and
+ * buffer bindings that it had. All other calls, freeing included, work with any context or none. */
+REDPOLL_API redpoll_status redpoll_options_use_gl_context(redpoll_options* options);
+
+/* An in-order cl_command_queue, with its context and device. */
+REDPOLL_API redpoll_status redpoll_options_use_opencl_queue(redpoll_options* options, void* queue);
+
+REDPOLL_API redpoll_status redpoll_options_use_vulkan_device(redpoll_options* options,
+                                                             const redpoll_vulkan_device* device);
+
+/* Makes runs read an input from `buffer`, or write an output to it, until the next such call; NULL unbinds. The call
+ * only takes note, so it needs no context, may come before the options that name the device, and is cheap enough for
+ * each frame. A run fails with REDPOLL_INVALID_ARGUMENT if the buffer is too small or is not of the runner's device.
+ *
+ * Bound host memory becomes the tensor's data, under any back end. With a GPU's buffer, the tensor's data is neither
+ * read nor kept up to date, and no byte passes through the host unless an operator that runs there needs it.
+ *
+ * A run sees all that earlier commands of the context or queue wrote, and later commands see its outputs, with no
+ * barrier of the application's. Under GL and OpenCL, a run that has nothing to bring to the host doesn't wait for the
+ * GPU. */
+REDPOLL_API redpoll_status redpoll_tensor_bind(redpoll_tensor* tensor, const redpoll_buffer* buffer);
 
 /* ---- Custom operators ---- */
 

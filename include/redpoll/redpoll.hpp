@@ -156,6 +156,11 @@ class Options {
     return *this;
   }
 
+  // As redpoll_options_use_gl_context() and its like. The last of these calls holds, whatever `backend` is set to.
+  Options& use_gl_context() { return use(REDPOLL_MEMORY_GL, {}); }
+  Options& use_opencl_queue(void* queue) { return use(REDPOLL_MEMORY_OPENCL, {nullptr, nullptr, nullptr, queue, 0}); }
+  Options& use_vulkan_device(const redpoll_vulkan_device& device) { return use(REDPOLL_MEMORY_VULKAN, device); }
+
  private:
   friend class Model;
   friend class Runner;
@@ -166,6 +171,21 @@ class Options {
     redpoll_operator_function run;
     void* context;
   };
+
+  Options& use(redpoll_memory memory, const redpoll_vulkan_device& device) {
+    memory_ = memory;
+    device_ = device;
+    return *this;
+  }
+
+  redpoll_status name_device(redpoll_options* options) const {
+    switch (memory_) {
+      case REDPOLL_MEMORY_GL: return redpoll_options_use_gl_context(options);
+      case REDPOLL_MEMORY_OPENCL: return redpoll_options_use_opencl_queue(options, device_.queue);
+      case REDPOLL_MEMORY_VULKAN: return redpoll_options_use_vulkan_device(options, &device_);
+      default: return REDPOLL_OK;
+    }
+  }
 
   Result<std::unique_ptr<redpoll_options, detail::Free>> parse() const {
     auto options =
@@ -179,6 +199,7 @@ class Options {
       const auto added = detail::check(redpoll_options_add_operator(options->get(), name.c_str(), shape, run, context));
       if (!added) return added.error();
     }
+    if (const auto named = detail::check(name_device(options->get())); !named) return named.error();
     return options;
   }
 
@@ -192,6 +213,8 @@ class Options {
 
   std::vector<std::pair<std::string, std::string>> values_;
   std::vector<Operator> operators_;
+  redpoll_memory memory_ = REDPOLL_MEMORY_HOST;
+  redpoll_vulkan_device device_{};  // Of OpenCL, only the queue.
 };
 
 // A reference to one of a runner's tensors, good while that runner lives. Its spans are good until the next resize,
@@ -251,6 +274,9 @@ class Tensor {
     return detail::check(
         redpoll_tensor_write(handle_, detail::type_of<T>(), shape.data(), shape.size(), std::data(range)));
   }
+
+  Result<void> bind(const redpoll_buffer& buffer) const { return detail::check(redpoll_tensor_bind(handle_, &buffer)); }
+  Result<void> unbind() const { return detail::check(redpoll_tensor_bind(handle_, nullptr)); }
 
  private:
   template <class T>
