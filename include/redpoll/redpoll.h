@@ -15,7 +15,7 @@
  * returns anything else gives 0 or NULL for a null handle or an index out of range.
  *
  * A model is immutable and may be shared between threads. A runner, with its tensors and the runners of its
- * signatures, serves one thread at a time, whichever thread that is. */
+ * signatures, serves one thread at a time, whichever thread that is; a call that meets another fails. */
 #ifndef REDPOLL_REDPOLL_H_
 #define REDPOLL_REDPOLL_H_
 
@@ -47,7 +47,9 @@ typedef enum redpoll_status {
   REDPOLL_UNSUPPORTED = 4,      /* The model needs an operator or a type that this library lacks. */
   REDPOLL_UNRESOLVED_OPS = 5,   /* All that is missing is custom or TensorFlow operators. */
   REDPOLL_INVALID_DATA = 6,     /* An operator refuses the shapes or values that reach it. */
-  REDPOLL_OUT_OF_MEMORY = 7
+  REDPOLL_OUT_OF_MEMORY = 7,    /* The system has no more, or `memory_limit_mb` is reached. */
+  REDPOLL_CANCELLED = 8,
+  REDPOLL_DEADLINE_EXCEEDED = 9
 } redpoll_status;
 
 /* The numbers are those of TensorFlow Lite's TfLiteType. Types narrower than a byte are packed, low bits first. */
@@ -174,6 +176,10 @@ REDPOLL_API const char* redpoll_version(void);
 /* The cause and the remedy of this thread's latest failure. Valid until its next one. */
 REDPOLL_API const char* redpoll_last_error(void);
 
+/* While this thread loads a model or is inside a runner, `check` is called on it about every 40 ms, and a result other
+ * than 0 ends that call with REDPOLL_CANCELLED. NULL removes it. */
+REDPOLL_API void redpoll_set_thread_cancel_check(int (*check)(void* context), void* context);
+
 /* The kernel tier that the "cpu" back end uses here: "portable", "avx2", "avx512" or "amx". REDPOLL_ISA caps it. */
 REDPOLL_API const char* redpoll_cpu_tier(void);
 
@@ -198,6 +204,9 @@ REDPOLL_API const char* redpoll_type_name(redpoll_type type);
  *   priorities         Any of "max_precision,min_memory_usage,min_latency", in the order in which they matter.
  *   usage              "fast_single_answer" (default), or "sustained_speed" to compile shapes into the shaders.
  *   cache_dir          A folder that keeps compiled shaders between processes.
+ *   deadline_ms        Ends a load, or any one call on a runner, that takes longer. Default "0": none.
+ *   memory_limit_mb    The most that a load, or a runner, may hold in tensors and weights in host memory, in units of
+ *                      2^20 bytes. Default "0": the machine's memory.
  *   input_names        For loading a frozen GraphDef: tensors, with commas between them. Default: its placeholders.
  *   output_names       Likewise. Default: the nodes that nothing reads.
  *
@@ -282,6 +291,10 @@ REDPOLL_API redpoll_status redpoll_runner_prepare(redpoll_runner* runner);
 
 /* Leaves the inputs as they were. With shapes that it has just seen, a run allocates nothing. */
 REDPOLL_API redpoll_status redpoll_runner_run(redpoll_runner* runner);
+
+/* Ends the call that the runner is in, if any, with REDPOLL_CANCELLED. Safe from any thread and from a signal handler.
+ * The runner stays usable; its outputs are unspecified, and its variables may have been partly updated. */
+REDPOLL_API void redpoll_runner_cancel(redpoll_runner* runner);
 
 /* Clears the state of recurrent operators (variable tensors). Resource variables keep their values. */
 REDPOLL_API redpoll_status redpoll_runner_reset_state(redpoll_runner* runner);

@@ -362,6 +362,8 @@ class Runner {
 
   Result<void> prepare() { return detail::check(redpoll_runner_prepare(handle())); }
   Result<void> run() { return detail::check(redpoll_runner_run(handle())); }
+  // From any thread.
+  void cancel() { redpoll_runner_cancel(handle()); }
   Result<void> reset_state() { return detail::check(redpoll_runner_reset_state(handle())); }
 
   Result<void> set_options(const Options& options) {

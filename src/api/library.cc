@@ -1,6 +1,7 @@
 // The C API's calls that need no handle.
 #include "api/report.h"
 #include "base/data_type.h"
+#include "base/watch.h"
 #include "cpu/cpu_backend.h"
 
 namespace rp {
@@ -12,6 +13,12 @@ std::string& last_error() {
 }
 
 }  // namespace
+
+Status watched(Watch& watch, FunctionRef<Status()> call) {
+  const Watch::Scope scope(watch);
+  RP_TRY(scope.entered());
+  return call();
+}
 
 redpoll_status report(const Status& status) {
   if (status.ok()) return REDPOLL_OK;
@@ -36,4 +43,8 @@ const char* redpoll_cpu_tier() { return rp::cpu_tier_name(); }
 const char* redpoll_type_name(redpoll_type type) {
   const auto number = static_cast<unsigned>(type);
   return rp::type_name(number < rp::kDataTypeCount ? static_cast<rp::DataType>(number) : rp::DataType::kUnknown);
+}
+
+void redpoll_set_thread_cancel_check(int (*check)(void* context), void* context) {
+  rp::Watch::set_thread_check(check, context);
 }

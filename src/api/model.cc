@@ -4,6 +4,7 @@
 
 #include "api/options.h"
 #include "api/report.h"
+#include "base/watch.h"
 #include "graph/validate.h"
 #include "import/foreign_files.h"
 #include "import/import.h"
@@ -12,7 +13,7 @@
 namespace rp {
 namespace {
 
-Status load(Model& model, Bytes bytes, const redpoll_options* options) {
+Status read_graphs(Model& model, Bytes bytes, const redpoll_options* options) {
   if (reinterpret_cast<uintptr_t>(bytes.data()) % alignof(uint32_t) != 0) {
     RP_TRY(model.aligned_copy.reserve(bytes.size()));
     std::memcpy(model.aligned_copy.data(), bytes.data(), bytes.size());
@@ -23,7 +24,13 @@ Status load(Model& model, Bytes bytes, const redpoll_options* options) {
   if (!model.module.missing.empty()) return {};
   RP_TRY(validate(model.module));
   optimize(model.module);
-  return {};
+  return check_interrupt();
+}
+
+Status load(Model& model, Bytes bytes, const redpoll_options* options) {
+  Watch watch;
+  watch.set_limits(options != nullptr ? options->deadline_ms : 0, options != nullptr ? options->memory_limit_mb : 0);
+  return watched(watch, [&] { return read_graphs(model, bytes, options); });
 }
 
 Status open(Model& model, const char* path) {

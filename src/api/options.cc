@@ -88,6 +88,20 @@ bool parse_threads(std::string_view text, redpoll_options& options) {
   return true;
 }
 
+template <uint32_t redpoll_options::*kField>
+bool parse_count(std::string_view text, redpoll_options& options) {
+  uint32_t count = 0;
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), count);
+  if (failure != std::errc() || end != text.end()) return false;
+  options.*kField = count;
+  return true;
+}
+
+template <uint32_t redpoll_options::*kField>
+std::string show_count(const redpoll_options& options) {
+  return format("{}", options.*kField);
+}
+
 template <bool redpoll_options::*kField>
 bool parse_flag(std::string_view text, redpoll_options& options) {
   if (text != "true" && text != "false") return false;
@@ -127,6 +141,10 @@ constexpr Option kOptions[] = {
     {"usage", R"("fast_single_answer" or "sustained_speed")", &parse_choice<&O::usage, kUsages>,
      &show_choice<&O::usage, kUsages>},
     {"cache_dir", "a folder", &parse_cache_dir, [](const O& o) { return o.cache_dir; }},
+    {"deadline_ms", "a whole number of milliseconds, or 0 for none", &parse_count<&O::deadline_ms>,
+     &show_count<&O::deadline_ms>},
+    {"memory_limit_mb", "a whole number of megabytes, or 0 for the machine's memory", &parse_count<&O::memory_limit_mb>,
+     &show_count<&O::memory_limit_mb>},
     {"input_names", "names with commas between them", &parse_names<&ImportOptions::input_names>},
     {"output_names", "names with commas between them", &parse_names<&ImportOptions::output_names>},
 };

@@ -23,6 +23,8 @@ struct redpoll_options {
   std::array<Priority, 3> priorities{Priority::kMaxPrecision, Priority::kMinMemoryUsage, Priority::kMinLatency};
   Usage usage = Usage::kFastSingleAnswer;
   std::string cache_dir;
+  uint32_t deadline_ms = 0;
+  uint32_t memory_limit_mb = 0;
   rp::ImportOptions import;
 };
 

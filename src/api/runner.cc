@@ -58,6 +58,10 @@ redpoll_status get_port(const std::vector<Port>& ports, const char* kind, size_t
   return report(invalid_argument("there is no {} {}; the model has {}", kind, position, ports.size()));
 }
 
+redpoll_status report_watched(redpoll_runner& runner, FunctionRef<Status()> call) {
+  return report(watched(runner.session->watch(), call));
+}
+
 }  // namespace
 }  // namespace rp
 
@@ -130,22 +134,31 @@ redpoll_status redpoll_runner_tensor(redpoll_runner* runner, size_t graph, size_
 }
 
 redpoll_status redpoll_runner_prepare(redpoll_runner* runner) {
-  return runner != nullptr ? rp::report(runner->entry->prepare()) : rp::report_null(__func__);
+  if (runner == nullptr) return rp::report_null(__func__);
+  return rp::report_watched(*runner, [&] { return runner->entry->prepare(); });
 }
 
 redpoll_status redpoll_runner_run(redpoll_runner* runner) {
-  return runner != nullptr ? rp::report(runner->entry->run()) : rp::report_null(__func__);
+  if (runner == nullptr) return rp::report_null(__func__);
+  return rp::report_watched(*runner, [&] { return runner->entry->run(); });
 }
 
 redpoll_status redpoll_runner_reset_state(redpoll_runner* runner) {
   if (runner == nullptr) return rp::report_null(__func__);
-  runner->session->reset_state();
-  return REDPOLL_OK;
+  return rp::report_watched(*runner, [&] {
+    runner->session->reset_state();
+    return rp::Status();
+  });
+}
+
+void redpoll_runner_cancel(redpoll_runner* runner) {
+  if (runner != nullptr) runner->session->watch().cancel();
 }
 
 redpoll_status redpoll_runner_set_options(redpoll_runner* runner, const redpoll_options* options) {
   if (runner == nullptr) return rp::report_null(__func__);
-  return rp::report(runner->session->set_options(options != nullptr ? *options : redpoll_options{}));
+  return rp::report_watched(
+      *runner, [&] { return runner->session->set_options(options != nullptr ? *options : redpoll_options{}); });
 }
 
 redpoll_status redpoll_runner_option(redpoll_runner* runner, const char* name, const char** value) {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "api/gpu.h"
+#include "api/report.h"
 #include "base/cpu_info.h"
 #include "cpu/cpu_backend.h"
 #include "graph/validate.h"
@@ -23,6 +24,7 @@ redpoll_tensor* Entry::handle(ValueId id) {
   if (!tensor) {
     tensor = std::make_unique<redpoll_tensor>();
     tensor->value = &graph_.value(id);
+    tensor->watch = &context_.workspace.watch;
     const auto listed = [id](const std::vector<ValueId>& ids) {
       return std::find(ids.begin(), ids.end(), id) != ids.end();
     };
@@ -76,6 +78,7 @@ Status Entry::plan() {
 
 Status Entry::run() {
   RP_TRY(ready_inputs());
+  RP_TRY(context_.workspace.pool.recover_from_fork());
   const FlushSubnormals flush;
   context_.start_run();
   Status status = executor_->run();
@@ -100,7 +103,8 @@ Status Session::start(std::shared_ptr<const Model> model, const redpoll_options&
   entries_.resize(module().graphs.size());
   context_.module = &module();
   context_.preserve_tensors = options.preserve_tensors;
-  return set_options(options);
+  watch().set_limits(options.deadline_ms, options.memory_limit_mb);
+  return watched(watch(), [&] { return set_options(options); });
 }
 
 Status Session::make_engine(const redpoll_options& options, Engine& engine) const {
@@ -125,9 +129,8 @@ Status Session::exchange(Engine& engine) {
   std::swap(options_, engine.options);
   std::swap(context_.backend, engine.backend);
   std::swap(context_.placer, engine.placer);
-  ThreadPool* pool = &context_.workspace.pool;
-  std::destroy_at(pool);  // A pool starts only once.
-  return std::construct_at(pool)->start(options_.threads);
+  watch().set_limits(options_.deadline_ms, options_.memory_limit_mb);
+  return context_.workspace.pool.start(options_.threads);
 }
 
 // Plans now, so that what can't run on the GPU is told now. Other faults may be those of shapes that the caller is yet

@@ -51,6 +51,7 @@ class Session {
   const Placer& placer() const { return context_.placer; }
   const Module& module() const { return model_->module; }
   Entry& entry(size_t graph);
+  Watch& watch() { return context_.workspace.watch; }
   void observe(StepObserver* observer) { context_.workspace.observer = observer; }
   void reset_state() { context_.resources.reset(); }
 

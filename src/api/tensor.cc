@@ -71,6 +71,10 @@ Status read(const redpoll_tensor& tensor, redpoll_type type, void* data, size_t 
   return {};
 }
 
+redpoll_status report_watched(const redpoll_tensor& tensor, FunctionRef<Status()> call) {
+  return report(tensor.watch != nullptr ? watched(*tensor.watch, call) : call());
+}
+
 }  // namespace
 }  // namespace rp
 
@@ -116,16 +120,16 @@ size_t redpoll_tensor_byte_size(const redpoll_tensor* tensor) {
 
 redpoll_status redpoll_tensor_resize(redpoll_tensor* tensor, const int64_t* dims, size_t rank) {
   if (tensor == nullptr || (dims == nullptr && rank != 0)) return rp::report_null(__func__);
-  return rp::report(rp::resize(*tensor, rp::Shape(std::span(dims, rank))));
+  return rp::report_watched(*tensor, [&] { return rp::resize(*tensor, rp::Shape(std::span(dims, rank))); });
 }
 
 redpoll_status redpoll_tensor_write(redpoll_tensor* tensor, redpoll_type type, const int64_t* dims, size_t rank,
                                     const void* data) {
   if (tensor == nullptr || (dims == nullptr && rank != 0)) return rp::report_null(__func__);
-  return rp::report(rp::write(*tensor, type, rp::Shape(std::span(dims, rank)), data));
+  return rp::report_watched(*tensor, [&] { return rp::write(*tensor, type, rp::Shape(std::span(dims, rank)), data); });
 }
 
 redpoll_status redpoll_tensor_read(const redpoll_tensor* tensor, redpoll_type type, void* data, size_t size) {
   if (tensor == nullptr || (data == nullptr && size != 0)) return rp::report_null(__func__);
-  return rp::report(rp::read(*tensor, type, data, size));
+  return rp::report_watched(*tensor, [&] { return rp::read(*tensor, type, data, size); });
 }

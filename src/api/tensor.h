@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/bump_heap.h"
+#include "base/watch.h"
 #include "graph/graph.h"
 #include "graph/slot.h"
 #include "redpoll/redpoll.h"
@@ -8,7 +9,8 @@
 // One tensor of one runner.
 struct redpoll_tensor {
   const rp::Value* value = nullptr;
-  rp::Slot* slot = nullptr;  // Null for a constant, and for a value that is not kept.
+  rp::Slot* slot = nullptr;    // Null for a constant, and for a value that is not kept.
+  rp::Watch* watch = nullptr;  // The runner's; null for a custom operator's tensor.
   bool is_input = false;
   rp::BumpHeap text;  // The bytes of an input's or an output's strings.
   rp::BumpHeap spare_text;

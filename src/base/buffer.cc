@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "base/integer.h"
+#include "base/watch.h"
 
 namespace rp {
 namespace {
@@ -30,6 +31,15 @@ std::byte* map_huge(size_t bytes) {
   return aligned;
 }
 
+Status check_budget(const MemoryBudget& budget, size_t bytes) {
+  const uint64_t used = budget.used;
+  if (used <= budget.limit && bytes <= budget.limit - used) return {};
+  return error(Code::kOutOfMemory,
+               "it needs {} more bytes on top of {}, which passes the memory limit of {} MB; use smaller inputs, or "
+               "raise memory_limit_mb",
+               bytes, used, budget.limit >> 20);
+}
+
 }  // namespace
 
 void Buffer::release() {
@@ -38,11 +48,15 @@ void Buffer::release() {
   } else {
     std::free(data_);
   }
+  if (budget_) budget_->used -= capacity_;
+  budget_.reset();
   data_ = nullptr;
   capacity_ = 0;
 }
 
 Status Buffer::grow(size_t bytes) {
+  const Watch* watch = Watch::current();
+  if (watch != nullptr) RP_TRY(check_budget(*watch->budget(), bytes));
   Buffer grown;
   if (bytes < SIZE_MAX / 2) {
     size_t capacity = round_up(std::max<size_t>(bytes, 1), kAlignment);
@@ -53,6 +67,10 @@ Status Buffer::grow(size_t bytes) {
   }
   if (grown.data_ == nullptr) {
     return error(Code::kOutOfMemory, "out of memory asking for {} bytes; use smaller inputs or a smaller model", bytes);
+  }
+  if (watch != nullptr) {
+    grown.budget_ = watch->budget();
+    grown.budget_->used += grown.capacity_;
   }
   *this = std::move(grown);
   return {};

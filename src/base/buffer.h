@@ -1,17 +1,20 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <utility>
 
 #include "base/status.h"
 
 namespace rp {
 
+struct MemoryBudget;
+
 // A cache line, and the widest vector.
 inline constexpr size_t kAlignment = 64;
 
 // Aligned, uninitialised memory. Everything whose size a model or an input decides is one, so that running out of
-// memory is an error and not a crash.
+// memory is an error and not a crash. It counts against the budget of the call that allocates it.
 class Buffer {
  public:
   Buffer() = default;
@@ -19,6 +22,7 @@ class Buffer {
   Buffer& operator=(Buffer&& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(capacity_, other.capacity_);
+    budget_.swap(other.budget_);
     return *this;
   }
   ~Buffer() { release(); }
@@ -39,6 +43,7 @@ class Buffer {
 
   std::byte* data_ = nullptr;
   size_t capacity_ = 0;
+  std::shared_ptr<MemoryBudget> budget_;
 };
 
 }  // namespace rp

@@ -19,6 +19,8 @@ enum class Code {
   kUnresolvedOps = 5,
   kInvalidData = 6,
   kOutOfMemory = 7,
+  kCancelled = 8,
+  kDeadlineExceeded = 9,
 };
 
 // One null pointer when all is well. `return {};` is success.

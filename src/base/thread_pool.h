@@ -12,6 +12,8 @@
 
 namespace rp {
 
+class Watch;
+
 // Runs the tasks of one kernel at a time on the calling thread and some workers. Workers spin between kernels, so that
 // an inference wakes them once, and sleep when no work has come for a while.
 class ThreadPool {
@@ -21,33 +23,40 @@ class ThreadPool {
   ThreadPool() = default;
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
-  ~ThreadPool();
+  ~ThreadPool() { stop(); }
 
-  // `threads` counts the caller. Called at most once; without it, tasks run on the caller alone.
+  // `threads` counts the caller. Without this, or after it fails, tasks run on the caller alone.
   Status start(int threads);
+  // In a child of fork(), which has lost the workers, starts them again.
+  Status recover_from_fork();
   int threads() const { return threads_; }
 
   // Each thread begins with its own contiguous share of [0, count), which keeps the same rows in the same cache from
   // kernel to kernel, and then takes from the ends of the others'. Nothing waits for a worker that is still asleep.
+  // Once the present call is interrupted, the remaining tasks are skipped.
   void run(int64_t count, Task task) {
-    if (threads_ > 1 && count > 1) return run_shared(count, task);
-    for (int64_t i = 0; i < count; ++i) task(i, 0);
+    if (count == 1) return task(0, 0);
+    threads_ > 1 ? run_shared(count, task) : run_alone(count, task);
   }
 
  private:
   struct alignas(2 * kAlignment) Lane {
     std::atomic<uint64_t> range{0};  // Unclaimed tasks: the first in the low half, the end in the high half.
     Task task;                       // In the cache line that a worker watches anyway.
+    Watch* watch = nullptr;
     ThreadPool* pool = nullptr;
     pthread_t thread{};
   };
 
   static void* worker_main(void* lane);
+  static void run_alone(int64_t count, Task task);
+  void stop();
   void run_shared(int64_t count, Task task);
   void work(int thread);
   bool wait_for_work(int thread);
 
   int threads_ = 1;
+  unsigned forks_ = 0;  // That had led to this process when the workers started.
   std::unique_ptr<Lane[]> lanes_;
   alignas(2 * kAlignment) std::atomic<int64_t> unfinished_{0};
   alignas(2 * kAlignment) std::atomic<int> sleepers_{0};

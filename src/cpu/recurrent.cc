@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "base/watch.h"
 #include "cpu/cpu_backend.h"
 #include "cpu/operators.h"
 #include "primitives/copy.h"
@@ -137,6 +138,7 @@ class RecurrentOperator final : public Kernel {
     const RecurrentCell& cell = instruction_.as<Recurrent>()->cell;
     const int64_t time = instruction_.outputs[0]->shape[cell.time_major ? 0 : 1];
     for (int64_t step = 0; step < time; ++step) {
+      RP_TRY(check_interrupt());
       const int64_t t = cell.reverse ? time - 1 - step : step;
       for_each_row(*instruction_.inputs[Recurrent::kGates], *step_.inputs[0], t,
                    [](float* sequence, float* row, size_t bytes) { std::memcpy(row, sequence, bytes); });

@@ -17,12 +17,16 @@ struct Target {
   size_t l2_bytes = 0;
 
   // How many tasks to cut this much work into, in vector operations. One of less than a microsecond or two isn't worth
-  // handing over; several a thread let a fast core make up for a slow one.
+  // handing over; several a thread let a fast core make up for a slow one. None takes more than milliseconds, so that
+  // a run can be cancelled.
   int64_t tasks_for(int64_t operations) const {
     constexpr int64_t kLeastOperations = 14000;
     constexpr int64_t kMostPerThread = 4;
-    const int64_t affordable = std::min(operations / kLeastOperations, kMostPerThread * threads);
-    return threads == 1 ? 1 : affordable < threads ? std::max<int64_t>(affordable, 1) : affordable / threads * threads;
+    constexpr int64_t kMostOperations = 4000000;
+    const int64_t needed = 1 + operations / kMostOperations;
+    const int64_t affordable =
+        std::clamp(operations / kLeastOperations, needed, std::max(needed, kMostPerThread * threads));
+    return threads == 1 ? needed : affordable < threads ? affordable : affordable / threads * threads;
   }
 };
 

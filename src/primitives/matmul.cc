@@ -1,5 +1,7 @@
 #include "primitives/matmul.h"
 
+#include "base/watch.h"
+
 namespace rp {
 
 int64_t matrix_index(const Shape& operand, const Shape& output, int64_t batch) {
@@ -27,6 +29,7 @@ Status MatMul::run(const Instruction& instruction, void* scratch) const {
   for (int64_t batch = 0, batches = out.product(0, out.rank() - 2); batch < batches; ++batch) {
     const double* weights = wide.weights() + matrix_index(instruction.inputs[1]->shape, out, batch) * depth * columns;
     for (int64_t row = 0; row < rows; ++row) {
+      RP_TRY(check_interrupt());
       const int64_t source = matrix_index(in, out, batch) * rows + row;
       const double* x = wide.x() + source * depth;
       for (int64_t column = 0; column < columns; ++column) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/elements.h"
+#include "base/watch.h"
 
 namespace rp {
 Status Pool::run(const Instruction& instruction, void* /*scratch*/) const {
@@ -12,6 +13,7 @@ Status Pool::run(const Instruction& instruction, void* /*scratch*/) const {
   const Shape& in = input.shape;
   const Shape& out = output.shape;
   for (int64_t pixel = 0, pixels = out.product(0, 3); pixel < pixels; ++pixel) {
+    RP_TRY(check_interrupt());
     const int64_t n = pixel / (out[1] * out[2]);
     const int64_t y = pixel / out[2] % out[1];
     const int64_t x = pixel % out[2];

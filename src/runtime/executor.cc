@@ -6,6 +6,7 @@ namespace rp {
 
 Executor::Executor(Context& context, size_t graph, bool is_entry)
     : graph_(context.module->graphs[graph]),
+      watch_(context.workspace.watch),
       schedule_(
           make_schedule(graph_, {.is_entry = is_entry, .preserve_tensors = is_entry && context.preserve_tensors})),
       slots_(graph_.values.size()),
@@ -48,7 +49,7 @@ void Executor::drop_plans() {
 
 Status Executor::run() {
   for (const std::unique_ptr<Stage>& stage : stages_) RP_TRY(stage->run());
-  return {};
+  return watch_.poll() ? watch_.failure() : Status();
 }
 
 }  // namespace rp

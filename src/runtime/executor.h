@@ -27,6 +27,7 @@ class Executor final : public Callee {
   std::vector<Slot*> slots_of(const std::vector<ValueId>& ids);
 
   const Graph& graph_;
+  Watch& watch_;
   Schedule schedule_;
   std::vector<std::unique_ptr<Slot>> slots_;  // By value.
   std::vector<Slot*> inputs_;

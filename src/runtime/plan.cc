@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/watch.h"
+
 namespace rp {
 
 Status Plan::compile(const Graph& graph, const Backend& backend, const Ports& ports) {
@@ -12,6 +14,7 @@ Status Plan::compile(const Graph& graph, const Backend& backend, const Ports& po
     if (Status status = backend.create_kernel(instruction, kernels_.emplace_back()); !status.ok()) {
       return std::move(status).within(graph.describe_source(instruction.source));
     }
+    RP_TRY(check_interrupt());
     scratch_bytes_ = std::max(scratch_bytes_, kernels_.back()->scratch_bytes());
   }
   layout_ = lay_out_memory(program_, ports);
@@ -69,6 +72,10 @@ Status Plan::run(std::span<Slot* const> inputs, std::span<Slot* const> outputs, 
   for (size_t step = 0; step < kernels_.size(); ++step) {
     Status status = workspace.observer == nullptr ? kernels_[step]->run(workspace.pool, scratch)
                                                   : run_observed(step, workspace, scratch);
+    // Tasks may have been skipped, so no later step may look at the result.
+    if (workspace.watch.poll()) [[unlikely]] {
+      status = workspace.watch.failure();
+    }
     if (!status.ok()) [[unlikely]] {
       return std::move(status).within(graph_->describe_source(program_.instructions[step].source));
     }

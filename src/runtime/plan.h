@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "base/watch.h"
 #include "graph/graph.h"
 #include "graph/slot.h"
 #include "runtime/accelerator.h"
@@ -23,6 +24,7 @@ class StepObserver {
 
 // What the plans of one runner share. A plan leaves nothing in the arena, and none runs inside another.
 struct Workspace {
+  Watch watch;
   ThreadPool pool;
   Buffer arena;
   StepObserver* observer = nullptr;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/integer.h"
+#include "base/watch.h"
 
 namespace rp {
 namespace {
@@ -23,7 +24,9 @@ Status WeightStore::allocate_lasting(size_t bytes, Packed& memory) {
   constexpr size_t kSlab = size_t{16} << 20;
   bytes = round_up(bytes, kAlignment);
   total_bytes_ += bytes;
-  if (total_bytes_ < kSmallModel || bytes > kSlab / 2) return allocate_alone(bytes, memory);
+  const Watch* watch = Watch::current();
+  const bool tight = watch != nullptr && watch->budget()->limit < 16 * kSlab;  // A budget counts the whole slab.
+  if (total_bytes_ < kSmallModel || bytes > kSlab / 2 || tight) return allocate_alone(bytes, memory);
   if (!slab_ || slab_used_ + bytes > slab_->capacity()) {
     auto slab = std::make_shared<Buffer>();
     RP_TRY(slab->reserve(kSlab));

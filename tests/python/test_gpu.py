@@ -60,7 +60,12 @@ def test_one_submission_copies_only_inputs_and_outputs(api):
         {"index": 1, "op": "MUL", "backend": api, "reason": ""},
     ]
     counters = interpreter.get_counters()
-    assert [counters[name] for name in ("submissions", "dispatches", "bytes_to_device", "bytes_to_host")] == [1, 1, 16, 16]
+    assert [counters[name] for name in ("submissions", "dispatches", "bytes_to_device", "bytes_to_host")] == [
+        1,
+        1,
+        16,
+        16,
+    ]
 
 
 def test_a_resize_compiles_nothing_unless_speed_is_to_be_sustained(api):
@@ -122,17 +127,25 @@ def test_a_failed_change_leaves_the_runner_as_it_was(api):
 
 @pytest.mark.parametrize(
     "options, precision",
-    [({}, "fp32"), ({"priorities": ["min_latency"]}, "fp16"), ({"priorities": ["min_latency"], "precision": "fp32"}, "fp32")],
+    [
+        ({}, "fp32"),
+        ({"priorities": ["min_latency"]}, "fp16"),
+        ({"priorities": ["min_latency"], "precision": "fp32"}, "fp32"),
+    ],
 )
 def test_precision_follows_the_priorities(options, precision):
     needs("vulkan")
     weights = np.float32(np.full((1, 4), 1 / 3))
     builder = ModelBuilder()
     operands = [builder.input("x", np.float32, [1, 4]), builder.constant(weights)]
-    y = builder.op("FULLY_CONNECTED", operands, builder.tensor("y", np.float32, [1, 1]), schema.FullyConnectedOptionsT())
+    y = builder.op(
+        "FULLY_CONNECTED", operands, builder.tensor("y", np.float32, [1, 1]), schema.FullyConnectedOptionsT()
+    )
     interpreter = Interpreter(model_content=builder.finish([y]), backend="vulkan", **options)
     assert interpreter.get_options()["precision"] == precision
-    assert_allclose(run(interpreter, X), X @ weights.astype(np.float16 if precision == "fp16" else np.float32).T, rtol=1e-6)
+    assert_allclose(
+        run(interpreter, X), X @ weights.astype(np.float16 if precision == "fp16" else np.float32).T, rtol=1e-6
+    )
 
 
 def test_a_repeated_priority_is_refused():

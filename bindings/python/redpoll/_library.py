@@ -8,8 +8,14 @@ from ctypes import POINTER, c_char_p, c_float, c_int, c_int32, c_int64, c_size_t
 from pathlib import Path
 from typing import Any
 
+from redpoll._signals import CHECK, SignalRelay
+
 UNRESOLVED_OPS = 5
 OUT_OF_MEMORY = 7
+
+
+class OutOfMemoryError(MemoryError, RuntimeError, ValueError):
+    """Also what LiteRT raises in its place."""
 
 
 class String(ctypes.Structure):
@@ -74,6 +80,7 @@ _Dims = POINTER(c_int64)
 _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "version": (c_char_p,),
     "last_error": (c_char_p,),
+    "set_thread_cancel_check": (None, CHECK, c_void_p),
     "cpu_tier": (c_char_p,),
     "device_count": (c_size_t,),
     "device_info": (_Status, c_size_t, POINTER(Device)),
@@ -102,6 +109,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "runner_output": (_Status, _Handle, c_size_t, _NewHandle),
     "runner_tensor": (_Status, _Handle, c_size_t, c_size_t, _NewHandle),
     "runner_prepare": (_Status, _Handle),
+    "runner_cancel": (None, _Handle),
     "runner_reset_state": (_Status, _Handle),
     "runner_set_options": (_Status, _Handle, _Handle),
     "runner_option": (_Status, _Handle, c_char_p, POINTER(c_char_p)),
@@ -140,6 +148,8 @@ def _load() -> ctypes.CDLL:
 
 
 lib = _load()
+signals = SignalRelay(lib.redpoll_set_thread_cancel_check)
+signals.install()
 
 # These two are called for every inference. They declare no parameters, which saves ctypes a conversion, and take a
 # handle from `as_argument`. The second is too short to be worth releasing the GIL.
@@ -160,7 +170,8 @@ def text(data: bytes | None) -> str:
 
 def check(status: int, error: type[Exception]) -> None:
     if status:
-        raise (MemoryError if status == OUT_OF_MEMORY else error)(text(lib.redpoll_last_error()))
+        signals.reraise()
+        raise (OutOfMemoryError if status == OUT_OF_MEMORY else error)(text(lib.redpoll_last_error()))
 
 
 def new_handle(function: Any, *arguments: object) -> c_void_p:

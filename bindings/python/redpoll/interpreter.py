@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import math
 import operator
 import os
 import weakref
@@ -14,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from redpoll._details import OperatorDetails, TensorDetails, describe
 from redpoll._handles import Model, Options, Runner
-from redpoll._library import UNRESOLVED_OPS, check, layout_version, lib, run
+from redpoll._library import UNRESOLVED_OPS, check, layout_version, lib, run, signals
 from redpoll._tensor import Array, Tensor
 from redpoll._views import Views
 
@@ -50,6 +51,8 @@ class Interpreter:
         priorities: Any of "max_precision", "min_memory_usage" and "min_latency", the most important first.
         usage: "fast_single_answer" (the default), or "sustained_speed" to compile shapes into the shaders.
         cache_dir: A folder that keeps compiled shaders between processes.
+        deadline_ms: Ends a load or a run that takes longer, with an error.
+        memory_limit_mb: The most that tensors and packed weights may take; None means the machine's memory.
         input_names: For a frozen GraphDef, the tensors to feed, such as "images" or "images:0"; else its placeholders.
         output_names: Likewise, the tensors to compute; else the nodes that nothing reads.
 
@@ -77,11 +80,14 @@ class Interpreter:
         priorities: Sequence[str] | None = None,
         usage: str | None = None,
         cache_dir: str | os.PathLike[str] | None = None,
+        deadline_ms: float | None = None,
+        memory_limit_mb: float | None = None,
         input_names: Sequence[str] | None = None,
         output_names: Sequence[str] | None = None,
     ) -> None:
         if experimental_delegates:
             raise ValueError("Redpoll can't use another runtime's delegates; leave them out, and see `backend`")
+        signals.install()
         self._options = _runner_options(
             {
                 "backend": _backend(experimental_op_resolver_type, backend),
@@ -92,6 +98,8 @@ class Interpreter:
                 "priorities": priorities,
                 "usage": usage,
                 "cache_dir": cache_dir,
+                "deadline_ms": deadline_ms,
+                "memory_limit_mb": memory_limit_mb,
             }
         ) | {"preserve_tensors": "true" if experimental_preserve_all_tensors else "false"}
         options = Options(self._options | {"input_names": _names(input_names), "output_names": _names(output_names)})
@@ -205,8 +213,12 @@ class Interpreter:
         self._check_idle()
         self._runner.reset_state()
 
+    def cancel(self) -> None:
+        """From another thread, ends the run in progress with a RuntimeError. The interpreter stays usable."""
+        lib.redpoll_runner_cancel(self._runner.handle)
+
     def set_options(self, **changes: Any) -> None:
-        """Changes `num_threads`, `backend` or the GPU's options. Tensors and state stay, and all does if it fails."""
+        """Changes `num_threads`, `backend`, a limit or a GPU option. Tensors and state stay, and all does if it fails."""
         self._check_unheld()
         options = self._options | _runner_options(changes)
         self._runner.set_options(Options(options))
@@ -226,6 +238,8 @@ class Interpreter:
             "priorities": option("priorities").split(","),
             "usage": option("usage"),
             "cache_dir": option("cache_dir") or None,
+            "deadline_ms": int(option("deadline_ms")) or None,
+            "memory_limit_mb": int(option("memory_limit_mb")) or None,
         }
 
     def get_placement(self, subgraph_index: int = 0) -> list[dict[str, Any]]:
@@ -411,10 +425,16 @@ def _runner_options(arguments: dict[str, Any]) -> dict[str, str]:
         "priorities": _names,
         "usage": lambda name: "fast_single_answer" if name is None else str(name),
         "cache_dir": lambda path: "" if path is None else os.fsdecode(path),
+        "deadline_ms": _limit,
+        "memory_limit_mb": _limit,
     }
     if unknown := sorted(arguments.keys() - spellings.keys()):
         raise TypeError(f"{unknown[0]} is no option that can change; those are {', '.join(spellings)}")
     return {name.removeprefix("num_"): spellings[name](value) for name, value in arguments.items()}
+
+
+def _limit(amount: float | None) -> str:
+    return "0" if amount is None else str(math.ceil(amount))
 
 
 def _threads(count: int | None) -> int:

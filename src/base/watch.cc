@@ -1,0 +1,97 @@
+#include "base/watch.h"
+
+#include <unistd.h>
+
+#include <ctime>
+
+namespace rp {
+namespace {
+
+// A check may be slow: Python's waits for the interpreter's lock.
+constexpr int64_t kCheckIntervalMs = 40;
+
+struct ThreadState {
+  Watch* watch;
+  Watch::Check check;
+  void* context;
+};
+constinit thread_local ThreadState this_thread{};
+
+// Good to a few milliseconds, and several times cheaper than the fine clock.
+int64_t now_ms() {
+  timespec time{};
+#ifdef CLOCK_MONOTONIC_COARSE
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+#else
+  clock_gettime(CLOCK_MONOTONIC, &time);
+#endif
+  return int64_t{time.tv_sec} * 1000 + time.tv_nsec / 1000000;
+}
+
+uint64_t physical_memory() {
+  const long pages = sysconf(_SC_PHYS_PAGES);
+  return pages > 0 ? static_cast<uint64_t>(pages) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE)) : UINT64_MAX;
+}
+
+}  // namespace
+
+Watch::Scope::Scope(Watch& watch) : outer_(this_thread.watch) {
+  State idle = State::kIdle;
+  if (!watch.state_.compare_exchange_strong(idle, State::kRunning, std::memory_order_acquire)) return;
+  this_thread.watch = watch_ = &watch;
+  watch.timed_ = watch.deadline_ms_ != 0 || this_thread.check != nullptr;
+  if (!watch.timed_) return;
+  watch.start_ms_ = now_ms();
+  watch.next_check_ms_ = watch.start_ms_ + kCheckIntervalMs;
+}
+
+Watch::Scope::~Scope() {
+  if (watch_ == nullptr) return;
+  this_thread.watch = outer_;
+  watch_->state_.store(State::kIdle, std::memory_order_release);
+}
+
+Status Watch::Scope::entered() const {
+  if (watch_ != nullptr) return {};
+  return invalid_argument("the runner is in the middle of another call; give each thread a runner of its own");
+}
+
+Watch* Watch::current() { return this_thread.watch; }
+
+void Watch::set_thread_check(Check check, void* context) {
+  this_thread.check = check;
+  this_thread.context = context;
+}
+
+void Watch::set_limits(int64_t deadline_ms, uint64_t memory_limit_mb) {
+  deadline_ms_ = deadline_ms;
+  // Past what the machine has, the system would grant the memory and then kill the process for using it.
+  budget_->limit = memory_limit_mb != 0 ? memory_limit_mb << 20 : physical_memory();
+}
+
+void Watch::stop(State reason) {
+  State running = State::kRunning;
+  state_.compare_exchange_strong(running, reason, std::memory_order_relaxed);
+}
+
+void Watch::look_at_clock() {
+  constexpr int64_t kClockStepMs = 10;  // So that no call is ended before its time.
+  const int64_t now = now_ms();
+  if (deadline_ms_ != 0 && now - start_ms_ > deadline_ms_ + kClockStepMs) stop(State::kLate);
+  if (now < next_check_ms_ || this_thread.check == nullptr) return;
+  if (this_thread.check(this_thread.context) != 0) cancel();
+  next_check_ms_ = now_ms() + kCheckIntervalMs;
+}
+
+Status Watch::failure() const {
+  if (state_.load(std::memory_order_relaxed) == State::kCancelled) return error(Code::kCancelled, "it was cancelled");
+  return error(Code::kDeadlineExceeded, "it passed its deadline of {} ms; raise deadline_ms, or use smaller inputs",
+               deadline_ms_);
+}
+
+Status check_interrupt() {
+  Watch* watch = this_thread.watch;
+  return watch != nullptr && watch->poll() ? watch->failure() : Status();
+}
+
+}  // namespace rp

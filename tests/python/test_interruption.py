@@ -1,0 +1,133 @@
+"""Cancellation, deadlines, Ctrl-C, the memory limit and fork(). A call that ignores them would hang its test."""
+
+import multiprocessing
+import signal
+import threading
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from model_builder import ModelBuilder, fill, schema
+from redpoll import Interpreter
+
+F, INT = np.float32, np.int32
+
+
+def loop_until_zero():
+    """Takes 2 from its input until that is 0, which an odd one never is."""
+    b = ModelBuilder()
+    options = fill(schema.WhileOptionsT(), condSubgraphIndex=1, bodySubgraphIndex=2)
+    b.outputs([b.op("WHILE", [b.input("n", INT, [1])], b.tensor("last", INT, [1]), options)])
+    b.start_graph()
+    b.outputs([b.op("NOT_EQUAL", [b.input("n", INT, [1]), b.constant(INT([0]))], b.tensor("again", bool, [1]))])
+    b.start_graph()
+    return b.finish([b.op("SUB", [b.input("n", INT, [1]), b.constant(INT([2]))], b.tensor("next", INT, [1]))])
+
+
+def square(side=-1):
+    b = ModelBuilder()
+    x = b.input("x", F, [side, side])
+    return b.finish([b.op("BATCH_MATMUL", [x, x], b.tensor("y", F, [side, side]), schema.BatchMatMulOptionsT())])
+
+
+def run(interpreter, value):
+    interpreter.resize_tensor_input(0, value.shape)
+    interpreter.allocate_tensors()
+    interpreter.set_tensor(0, value)
+    interpreter.invoke()
+    return interpreter.get_tensor(interpreter.get_output_details()[0]["index"])
+
+
+def test_a_deadline_ends_an_endless_loop():
+    interpreter = Interpreter(model_content=loop_until_zero(), deadline_ms=200)
+    with pytest.raises(RuntimeError, match=r"WHILE.*deadline of 200 ms; raise deadline_ms"):
+        run(interpreter, INT([1]))
+    assert run(interpreter, INT([6])) == 0
+
+
+@pytest.mark.parametrize("options", [{}, {"num_threads": 2}, {"backend": "reference"}])
+def test_a_deadline_ends_a_long_kernel(options):
+    interpreter = Interpreter(model_content=square(), **options)
+    side = 2000 if "backend" in options else 6000
+    interpreter.resize_tensor_input(0, [side, side])
+    interpreter.allocate_tensors()
+    interpreter.set_options(deadline_ms=30)
+    with pytest.raises(RuntimeError, match=r"BATCH_MATMUL.*deadline"):
+        interpreter.invoke()
+    interpreter.set_options(deadline_ms=None)
+    assert_array_equal(run(interpreter, np.ones((300, 300), F)), 300)
+
+
+def test_another_thread_cancels_only_the_run_in_progress():
+    interpreter = Interpreter(model_content=loop_until_zero())
+    interpreter.cancel()
+    assert run(interpreter, INT([6])) == 0
+    ended = threading.Event()
+
+    def keep_cancelling():
+        while not ended.wait(0.02):
+            interpreter.cancel()
+
+    thread = threading.Thread(target=keep_cancelling)
+    thread.start()
+    try:
+        with pytest.raises(RuntimeError, match="cancelled"):
+            run(interpreter, INT([1]))
+    finally:
+        ended.set()
+        thread.join()
+    assert run(interpreter, INT([6])) == 0
+
+
+def test_signal_handlers_run_during_a_run_and_may_end_it():
+    interpreter = Interpreter(model_content=loop_until_zero())
+    calls = []
+
+    def interrupt_the_third_time(*_):
+        calls.append(None)
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+
+    previous = signal.signal(signal.SIGALRM, interrupt_the_third_time)
+    signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            run(interpreter, INT([1]))
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+    assert run(interpreter, INT([2_000_000])) == 0
+
+
+def test_the_memory_limit_is_named_and_leaves_the_runner_usable():
+    interpreter = Interpreter(model_content=square(), memory_limit_mb=8)
+    with pytest.raises(MemoryError, match=r"memory limit of 8 MB.*memory_limit_mb"):
+        run(interpreter, np.ones((1100, 1100), F))
+    for side in (100, 200, 50) * 20:
+        assert_array_equal(run(interpreter, np.ones((side, side), F)), side)
+
+
+def test_more_than_the_machine_has_is_refused_by_default():
+    interpreter = Interpreter(model_content=square())
+    interpreter.resize_tensor_input(0, [2**20, 2**20])
+    with pytest.raises(RuntimeError, match="memory limit"):
+        interpreter.allocate_tensors()
+
+
+@pytest.mark.parametrize("use", [True, False], ids=["runs", "only frees"])
+def test_a_forked_child_has_its_parents_runner(use):
+    interpreters = [Interpreter(model_content=square(), num_threads=2)]
+    ones = np.ones((300, 300), F)
+    run(interpreters[0], ones)
+
+    def child():
+        if use:
+            assert_array_equal(run(interpreters[0], 2 * ones), 1200)
+        interpreters.clear()
+
+    process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
+    process.start()
+    process.join(60)
+    assert process.exitcode == 0
+    assert_array_equal(run(interpreters[0], ones), 300)
