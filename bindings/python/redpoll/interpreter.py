@@ -218,7 +218,7 @@ class Interpreter:
         lib.redpoll_runner_cancel(self._runner.handle)
 
     def set_options(self, **changes: Any) -> None:
-        """Changes `num_threads`, `backend`, a limit or a GPU option. Tensors and state stay, and all does if it fails."""
+        """Sets `num_threads`, `backend`, limits or GPU options. Tensors and state stay; a failure changes nothing."""
         self._check_unheld()
         options = self._options | _runner_options(changes)
         self._runner.set_options(Options(options))
