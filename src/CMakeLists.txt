@@ -12,7 +12,7 @@ target_link_libraries(redpoll_engine PUBLIC Threads::Threads ${CMAKE_DL_LIBS} PR
 
 # Loading and planning are built for size; what a run spends its time in is built for speed.
 set(cold_sources ${engine_sources})
-list(FILTER cold_sources EXCLUDE REGEX "/src/(base|cpu|primitives|runtime)/")
+list(FILTER cold_sources EXCLUDE REGEX "/src/(base|cpu|frame|primitives|runtime)/")
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 target_compile_options(redpoll_engine PRIVATE $<$<CONFIG:Release>:-O2>)
 

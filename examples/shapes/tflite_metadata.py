@@ -10,9 +10,12 @@ import numpy as np
 ENTRY_NAME = "TFLITE_METADATA"
 _NORMALIZATION_OPTIONS = 1
 _TENSOR_AXIS_LABELS = 2
+_AUDIO_PROPERTIES = 4
 
 
-def describe(mean: Sequence[float], std: Sequence[float], label_file: str) -> bytes:
+def describe(
+    mean: Sequence[float], std: Sequence[float], label_file: str, *, name: str = "", sample_rate: int = 0
+) -> bytes:
     """The buffer for the model's ENTRY_NAME, for its first input and its first output."""
     builder = flatbuffers.Builder()
 
@@ -35,9 +38,14 @@ def describe(mean: Sequence[float], std: Sequence[float], label_file: str) -> by
 
     process_unit = table({1: table({0: floats(mean), 1: floats(std)})}, {0: _NORMALIZATION_OPTIONS})
     associated_file = table({0: builder.CreateString(label_file)}, {2: _TENSOR_AXIS_LABELS})
-    input_tensor, output_tensor = table({4: list_of(process_unit)}), table({6: list_of(associated_file)})
+    content = {}
+    if sample_rate:
+        builder.StartObject(1)
+        builder.PrependUint32Slot(0, sample_rate, 0)
+        content[3] = table({1: builder.EndObject()}, {0: _AUDIO_PROPERTIES})
+    input_tensor, output_tensor = table({4: list_of(process_unit)} | content), table({6: list_of(associated_file)})
     subgraph = table({2: list_of(input_tensor), 3: list_of(output_tensor)})
-    builder.Finish(table({3: list_of(subgraph)}), file_identifier=b"M001")
+    builder.Finish(table({0: builder.CreateString(name), 3: list_of(subgraph)}), file_identifier=b"M001")
     return bytes(builder.Output())
 
 

@@ -253,6 +253,13 @@ REDPOLL_API redpoll_status redpoll_model_operator(const redpoll_model* model, si
 REDPOLL_API redpoll_status redpoll_model_input_normalization(const redpoll_model* model, size_t position,
                                                              size_t channels, float* mean, float* stddev, int* found);
 
+/* The samples a second that an input of sound expects; 0 where the model doesn't say. */
+REDPOLL_API redpoll_status redpoll_model_input_sample_rate(const redpoll_model* model, size_t position, uint32_t* rate);
+
+/* The model's "name", "description", "version", "author" or "license", or else the content of the file's metadata
+ * entry of that name, such as "min_runtime_version". Empty if there is none. The model owns it. */
+REDPOLL_API redpoll_status redpoll_model_metadata(const redpoll_model* model, const char* name, redpoll_string* value);
+
 /* The label file packed with the model for this output, a label a line; empty if there is none. The model owns it. */
 REDPOLL_API redpoll_status redpoll_model_output_labels(const redpoll_model* model, size_t position,
                                                        redpoll_string* labels);
@@ -371,6 +378,68 @@ REDPOLL_API redpoll_status redpoll_options_use_vulkan_device(redpoll_options* op
  * barrier of the application's. Under GL and OpenCL, a run that has nothing to bring to the host doesn't wait for the
  * GPU. */
 REDPOLL_API redpoll_status redpoll_tensor_bind(redpoll_tensor* tensor, const redpoll_buffer* buffer);
+
+/* ---- Frames ---- */
+
+/* A byte a channel. The last three have a plane of brightness (Y), and colour at half the width and the height. */
+typedef enum redpoll_pixel_format {
+  REDPOLL_PIXELS_RGB = 0,
+  REDPOLL_PIXELS_BGR = 1,
+  REDPOLL_PIXELS_RGBA = 2, /* Alpha reaches only an input with four channels. */
+  REDPOLL_PIXELS_BGRA = 3,
+  REDPOLL_PIXELS_GREY = 4,
+  REDPOLL_PIXELS_NV21 = 5, /* Y, then pairs of V and U. */
+  REDPOLL_PIXELS_NV12 = 6, /* Y, then pairs of U and V. */
+  REDPOLL_PIXELS_I420 = 7  /* Y, U and V. With each plane's own strides, this is also Android's YUV_420_888. */
+} redpoll_pixel_format;
+
+/* All in bytes. A stride of 0 means no gaps. Nothing past `size` is read. */
+typedef struct redpoll_plane {
+  const void* data;
+  size_t size;
+  size_t row_stride;
+  size_t pixel_stride;
+} redpoll_plane;
+
+typedef struct redpoll_frame {
+  redpoll_pixel_format format;
+  int32_t width; /* As stored. */
+  int32_t height;
+  int32_t rotation;    /* Degrees clockwise that make it upright: a multiple of 90. */
+  int32_t video_range; /* YUV is BT.601 from 0 to 255, as cameras give it, or if this is not 0 from 16 to 235. */
+  /* A plane without data follows the one before in that one's memory, with rows that are padded like the first's. */
+  redpoll_plane planes[3];
+} redpoll_frame;
+
+typedef enum redpoll_fit {
+  REDPOLL_FIT_STRETCH = 0,
+  REDPOLL_FIT_CROP = 1,     /* Keeps the proportions, and takes the middle. */
+  REDPOLL_FIT_LETTERBOX = 2 /* Keeps the proportions, and pads both sides. */
+} redpoll_fit;
+
+/* All zeros are the defaults. */
+typedef struct redpoll_preprocessing {
+  redpoll_fit fit;
+  int32_t bgr;        /* Not 0 for a model that takes blue first. */
+  float padding;      /* The grey around a letterbox, from 0 to 255. */
+  size_t batch_index; /* Which picture of the input. The others stay as they are. */
+  /* The input gets (pixel - mean) / stddev, quantised if it is. `count` is 1, or the input's channels. With 0 the
+   * model's metadata decides, and else the type: pixel - 128 for int8, the pixel for uint8 and integers that aren't
+   * quantised, and (pixel - 127.5) / 127.5 for the rest. */
+  size_t count;
+  float mean[4];
+  float stddev[4];
+} redpoll_preprocessing;
+
+typedef struct redpoll_box {
+  float left, top, right, bottom;
+} redpoll_box;
+
+/* Turns, resizes, normalises and quantises a frame into an input, at the input's present size. That may be NHWC, NCHW,
+ * HWC or NHW, with 1, 3 or 4 channels. `box` receives where the upright frame lies, in shares of the input's width and
+ * height: a result at x is at (x - left) / (right - left) in the frame. The last two arguments may be NULL. */
+REDPOLL_API redpoll_status redpoll_tensor_write_frame(redpoll_tensor* tensor, const redpoll_frame* frame,
+                                                      const redpoll_preprocessing* preprocessing, redpoll_box* box);
 
 /* ---- Custom operators ---- */
 

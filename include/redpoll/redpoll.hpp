@@ -275,6 +275,14 @@ class Tensor {
         redpoll_tensor_write(handle_, detail::type_of<T>(), shape.data(), shape.size(), std::data(range)));
   }
 
+  // Returns where the frame lies in the input.
+  Result<redpoll_box> write_frame(const redpoll_frame& frame, const redpoll_preprocessing& preprocessing = {}) const {
+    redpoll_box box{};
+    const auto written = detail::check(redpoll_tensor_write_frame(handle_, &frame, &preprocessing, &box));
+    if (!written) return written.error();
+    return box;
+  }
+
   Result<void> bind(const redpoll_buffer& buffer) const { return detail::check(redpoll_tensor_bind(handle_, &buffer)); }
   Result<void> unbind() const { return detail::check(redpoll_tensor_bind(handle_, nullptr)); }
 

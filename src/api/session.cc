@@ -25,6 +25,7 @@ redpoll_tensor* Entry::handle(ValueId id) {
     tensor = std::make_unique<redpoll_tensor>();
     tensor->value = &graph_.value(id);
     tensor->watch = &context_.workspace.watch;
+    tensor->module = context_.module;
     const auto listed = [id](const std::vector<ValueId>& ids) {
       return std::find(ids.begin(), ids.end(), id) != ids.end();
     };

@@ -6,6 +6,10 @@
 #include "graph/slot.h"
 #include "redpoll/redpoll.h"
 
+namespace rp {
+struct FrameState;
+}
+
 // One tensor of one runner.
 struct redpoll_tensor {
   const rp::Value* value = nullptr;
@@ -14,6 +18,8 @@ struct redpoll_tensor {
   bool is_input = false;
   rp::BumpHeap text;  // The bytes of an input's or an output's strings.
   rp::BumpHeap spare_text;
+  const rp::Module* module = nullptr;           // Null for a custom operator's.
+  std::shared_ptr<rp::FrameState> frame_state;  // Shared only so that a build without frames needs no destructor.
 
   const rp::Tensor& present() const { return slot != nullptr ? static_cast<const rp::Tensor&>(*slot) : *value; }
 

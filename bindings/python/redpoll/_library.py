@@ -71,6 +71,33 @@ class Counters(ctypes.Structure):
     )
 
 
+class Plane(ctypes.Structure):
+    _fields_ = (("data", c_void_p), ("size", c_size_t), ("row_stride", c_size_t), ("pixel_stride", c_size_t))
+
+
+class Frame(ctypes.Structure):
+    _fields_ = (
+        ("format", c_int),
+        ("width", c_int32),
+        ("height", c_int32),
+        ("rotation", c_int32),
+        ("video_range", c_int32),
+        ("planes", Plane * 3),
+    )
+
+
+class Preprocessing(ctypes.Structure):
+    _fields_ = (
+        ("fit", c_int),
+        ("bgr", c_int32),
+        ("padding", c_float),
+        ("batch_index", c_size_t),
+        ("count", c_size_t),
+        ("mean", c_float * 4),
+        ("stddev", c_float * 4),
+    )
+
+
 _Status = _Type = c_int
 _Handle = c_void_p
 _NewHandle = POINTER(c_void_p)
@@ -98,6 +125,10 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "model_tensor_count": (c_size_t, _Handle, c_size_t),
     "model_operator_count": (c_size_t, _Handle, c_size_t),
     "model_operator": (_Status, _Handle, c_size_t, c_size_t, POINTER(Operator)),
+    "model_input_normalization": (_Status, _Handle, c_size_t, c_size_t, c_void_p, c_void_p, POINTER(c_int)),
+    "model_input_sample_rate": (_Status, _Handle, c_size_t, POINTER(ctypes.c_uint32)),
+    "model_metadata": (_Status, _Handle, c_char_p, POINTER(String)),
+    "model_output_labels": (_Status, _Handle, c_size_t, POINTER(String)),
     "runner_create": (_Status, _Handle, _Handle, _NewHandle),
     "runner_signature": (_Status, _Handle, c_char_p, _NewHandle),
     "runner_free": (None, _Handle),
@@ -126,6 +157,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "tensor_byte_size": (c_size_t, _Handle),
     "tensor_resize": (_Status, _Handle, _Dims, c_size_t),
     "tensor_write": (_Status, _Handle, _Type, _Dims, c_size_t, c_void_p),
+    "tensor_write_frame": (_Status, _Handle, POINTER(Frame), POINTER(Preprocessing), c_void_p),
 }
 
 

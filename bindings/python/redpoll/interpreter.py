@@ -14,8 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from redpoll._details import OperatorDetails, TensorDetails, describe
+from redpoll._frame import Box, Pixels, write_frame
 from redpoll._handles import Model, Options, Runner
 from redpoll._library import UNRESOLVED_OPS, check, layout_version, lib, run, signals
+from redpoll._metadata import Metadata, read_metadata
 from redpoll._tensor import Array, Tensor
 from redpoll._views import Views
 
@@ -207,6 +209,41 @@ class Interpreter:
             return array
 
         return view
+
+    def set_frame(
+        self,
+        tensor_index: SupportsIndex,
+        pixels: Pixels,
+        format: str | None = None,
+        *,
+        rotation: int = 0,
+        video_range: bool = False,
+        fit: str = "stretch",
+        padding: float = 0,
+        bgr: bool = False,
+        mean: ArrayLike | None = None,
+        std: ArrayLike | None = None,
+        batch_index: int = 0,
+    ) -> Box:
+        """Turns, resizes, normalises and quantises a picture into an input, and returns where it lies there.
+
+        Args:
+            pixels: uint8 [height, width, channels]; for YUV [height * 3 / 2, width], or a tuple of the planes.
+            format: "rgb", "bgr", "rgba", "bgra", "grey", "nv21", "nv12" or "i420". None is grey, RGB or RGBA.
+            rotation: Degrees clockwise that make it upright.
+            video_range: Whether YUV runs from 16 to 235.
+            fit: "stretch", "crop", or "letterbox" with the grey of `padding`.
+            bgr: Whether the model takes blue first.
+            mean, std: The input gets (pixel - mean) / std. Without either, the metadata or else the type decides.
+        """
+        tensor = self._input(tensor_index)
+        self._check_allocated(ValueError)
+        self._check_idle()
+        return write_frame(tensor, pixels, format, rotation, video_range, fit, padding, bgr, mean, std, batch_index)
+
+    def get_metadata(self) -> Metadata:
+        """What the model says of itself, of its inputs' normalisation and of its outputs' labels."""
+        return read_metadata(self._runner)
 
     def reset_all_variables(self) -> None:
         """Clears the state of recurrent operators."""

@@ -11,27 +11,40 @@ namespace {
 // Field positions and enum values of the metadata's own schema.
 constexpr int kModelSubgraphs = 3;
 constexpr int kSubgraphInputs = 2, kSubgraphOutputs = 3;
-constexpr int kTensorProcessUnits = 4, kTensorFiles = 6;
+constexpr int kTensorContent = 3, kTensorProcessUnits = 4, kTensorFiles = 6;
+constexpr int kContentType = 0, kContentProperties = 1;
+constexpr int kAudioSampleRate = 0;
 constexpr int kUnitType = 0, kUnitOptions = 1;
 constexpr int kNormalizationMean = 0, kNormalizationStddev = 1;
 constexpr int kFileName = 0, kFileType = 2;
 constexpr uint8_t kNormalizationUnit = 1;
+constexpr uint8_t kAudioContent = 4;
 constexpr uint8_t kAxisLabelsFile = 2, kValueLabelsFile = 3;
 
-// A copy, since the entry need not be aligned. Empty if the model has none.
-std::vector<std::byte> metadata_of(const Module& module) {
+constexpr std::string_view kEntryName = "TFLITE_METADATA";
+constexpr struct {
+  const char* name;
+  int field;
+} kProperties[] = {{"name", 0}, {"description", 1}, {"version", 2}, {"author", 4}, {"license", 5}};
+
+std::string_view entry_of(const Module& module, std::string_view name) {
   for (const MetadataEntry& entry : module.metadata) {
-    if (entry.name == "TFLITE_METADATA") return {entry.content.begin(), entry.content.end()};
+    if (entry.name == name) return {reinterpret_cast<const char*>(entry.content.data()), entry.content.size()};
   }
   return {};
 }
 
-// The tables in one field of one tensor's metadata.
-std::vector<Table> tensor_tables(FlatBuffer& metadata, int side, size_t position, int field) {
+// A copy, since the entry need not be aligned. Empty if the model has none.
+std::vector<std::byte> metadata_of(const Module& module) {
+  const Bytes content = std::as_bytes(std::span(entry_of(module, kEntryName)));
+  return {content.begin(), content.end()};
+}
+
+Table tensor_table(FlatBuffer& metadata, int side, size_t position) {
   const std::vector<Table> subgraphs = metadata.root().tables(kModelSubgraphs);
   if (subgraphs.empty()) return {};
   const std::vector<Table> tensors = subgraphs[0].tables(side);
-  return position < tensors.size() ? tensors[position].tables(field) : std::vector<Table>();
+  return position < tensors.size() ? tensors[position] : Table();
 }
 
 Status check_intact(const FlatBuffer& metadata) {
@@ -64,7 +77,7 @@ Status read_normalization(const Module& module, size_t input, std::span<float> m
   const std::vector<std::byte> content = metadata_of(module);
   if (content.empty()) return {};
   FlatBuffer metadata(content);
-  for (const Table& unit : tensor_tables(metadata, kSubgraphInputs, input, kTensorProcessUnits)) {
+  for (const Table& unit : tensor_table(metadata, kSubgraphInputs, input).tables(kTensorProcessUnits)) {
     if (unit.get<uint8_t>(kUnitType) != kNormalizationUnit) continue;
     const Table options = unit.table(kUnitOptions);
     const Array<float> means = options.array<float>(kNormalizationMean);
@@ -80,12 +93,38 @@ Status read_normalization(const Module& module, size_t input, std::span<float> m
   return check_intact(metadata);
 }
 
+Status read_sample_rate(const Module& module, size_t input, uint32_t& rate) {
+  rate = 0;
+  const std::vector<std::byte> content = metadata_of(module);
+  if (content.empty()) return {};
+  FlatBuffer metadata(content);
+  const Table kind = tensor_table(metadata, kSubgraphInputs, input).table(kTensorContent);
+  if (kind.get<uint8_t>(kContentType) == kAudioContent)
+    rate = kind.table(kContentProperties).get<uint32_t>(kAudioSampleRate);
+  return check_intact(metadata);
+}
+
+Status read_property(const Module& module, std::string_view name, std::string_view& value) {
+  value = entry_of(module, name);
+  const std::vector<std::byte> content = metadata_of(module);
+  for (const auto& property : kProperties) {
+    if (name != property.name || content.empty()) continue;
+    FlatBuffer metadata(content);
+    if (const std::string_view text = metadata.root().text(property.field); !text.empty()) {
+      const ptrdiff_t offset = reinterpret_cast<const std::byte*>(text.data()) - content.data();
+      value = {entry_of(module, kEntryName).data() + offset, text.size()};
+    }
+    return check_intact(metadata);
+  }
+  return {};
+}
+
 Status read_labels(const Module& module, Bytes model, size_t output, std::string_view& labels) {
   labels = {};
   const std::vector<std::byte> content = metadata_of(module);
   if (content.empty()) return {};
   FlatBuffer metadata(content);
-  for (const Table& file : tensor_tables(metadata, kSubgraphOutputs, output, kTensorFiles)) {
+  for (const Table& file : tensor_table(metadata, kSubgraphOutputs, output).tables(kTensorFiles)) {
     const auto type = file.get<uint8_t>(kFileType);
     if (type != kAxisLabelsFile && type != kValueLabelsFile) continue;
     RP_TRY(find_packed_file(model, file.text(kFileName), labels));
