@@ -1,7 +1,9 @@
 #include "ops/matmul.h"
 
 #include "graph/lowering.h"
+#include "ops/complex.h"
 #include "primitives/copy.h"
+#include "primitives/elementwise.h"
 #include "primitives/matmul.h"
 
 namespace rp::ops {
@@ -31,6 +33,17 @@ Status BatchMatMul::lower(Lowering& b) const {
   MatMul step;
   step.transposed_weights = transpose_right;
   step.dynamic = dynamic;
+  if (is_complex(x->type.data)) {
+    RP_TRY(b.expect_type(1, x->type.data));
+    const ComplexParts p = split_complex(b, x);
+    const ComplexParts q = split_complex(b, b.in(1));
+    const auto combine = [&](Opcode opcode, Operand* for_real, Operand* for_imaginary) {
+      Operand* first = matmul(b, step, p.real, for_real, nullptr, p.real->type);
+      return binary(b, opcode, first, matmul(b, step, p.imaginary, for_imaginary, nullptr, p.real->type));
+    };
+    return b.finish(
+        join_complex(b, {combine(Opcode::kSub, q.real, q.imaginary), combine(Opcode::kAdd, q.imaginary, q.real)}));
+  }
   return b.finish(matmul(b, step, x, b.in(1), nullptr, b.output_type(0, x->type)));
 }
 

@@ -1,6 +1,7 @@
 #include "ops/ragged.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/elements.h"
 #include "base/integer.h"
@@ -188,6 +189,147 @@ Status StitchSlices::run(HostCall& call) const {
     for (int64_t i = 0; i < call.in(part)->elements(); ++i) {
       copy_slice(*call.in(parts + part), i, result, integer_at(*call.in(part), i), each.elements());
     }
+  }
+  return {};
+}
+
+Status check_row_splits(const Tensor& splits, int64_t elements) {
+  const int64_t count = splits.elements();
+  if (splits.rank() != 1 || !is_integer(splits.type.data) || count == 0 || integer_at(splits, 0) != 0) {
+    return bad_partition();
+  }
+  for (int64_t i = 1; i < count; ++i) {
+    if (integer_at(splits, i) < integer_at(splits, i - 1)) return bad_partition();
+  }
+  return elements < 0 || integer_at(splits, count - 1) == elements ? Status() : bad_partition();
+}
+
+Status RaggedRange::run(HostCall& call) const {
+  const DataType type = call.in(0)->type.data;
+  if (!is_real(type)) return call.expect_integers(0);
+  Shape shape{1};
+  for (size_t i = 0; i < 3; ++i) {
+    RP_TRY(call.expect(i, type, 0, 1));
+    RP_TRY(broadcast_shapes(shape, call.in(i)->shape, shape));
+  }
+  const auto place = [&](size_t input, int64_t row) { return call.in(input)->elements() == 1 ? 0 : row; };
+  const auto real = [&](size_t input, int64_t row) { return real_at(*call.in(input), place(input, row)); };
+  const auto whole = [&](size_t input, int64_t row) { return integer_at(*call.in(input), place(input, row)); };
+  Slot& splits = call.out(0);
+  RP_TRY(splits.allocate(call.output_type(0, DataType::kInt64), {shape[0] + 1}));
+  set_integer(splits, 0, 0);
+  int64_t total = 0;
+  for (int64_t row = 0; row < shape[0]; ++row) {
+    double count = (real(1, row) - real(0, row)) / real(2, row);
+    if (type == DataType::kFloat32) count = static_cast<float>(count);
+    if (real(2, row) == 0 || !(count < static_cast<double>(INT32_MAX - total))) {
+      return invalid_data("range {} has a step of 0 or too many values; check the inputs", row);
+    }
+    total += static_cast<int64_t>(std::ceil(std::max(count, 0.0)));
+    set_integer(splits, row + 1, total);
+  }
+  RP_TRY(call.out(1).allocate(type, {total}));
+  for (int64_t row = 0; row < shape[0]; ++row) {
+    const int64_t first = integer_at(splits, row);
+    for (int64_t i = 0, count = integer_at(splits, row + 1) - first; i < count; ++i) {
+      if (is_float(type)) {
+        set_real(call.out(1), first + i, real(0, row) + static_cast<double>(i) * real(2, row));
+      } else {
+        set_integer(call.out(1), first + i, saturating_add(whole(0, row), saturating_mul(i, whole(2, row))));
+      }
+    }
+  }
+  return {};
+}
+
+Status PickRows::run(HostCall& call) const {
+  const Tensor& splits = *call.in(0);
+  const Tensor& rows = *call.in(1);
+  RP_TRY(check_row_splits(splits, -1));
+  RP_TRY(call.expect_integers(1));
+  if (rows.rank() != 1) return unsupported("its indices are {}, not a vector; flatten them in the model", rows.shape);
+  RP_TRY(call.out(0).allocate(splits.type, {rows.elements() + 1}));
+  set_integer(call.out(0), 0, 0);
+  int64_t total = 0;
+  for (int64_t i = 0; i < rows.elements(); ++i) {
+    const int64_t row = integer_at(rows, i);
+    if (row < 0 || row >= splits.elements() - 1) return index_out_of_range(row, splits.elements() - 1);
+    total = saturating_add(total, integer_at(splits, row + 1) - integer_at(splits, row));
+    set_integer(call.out(0), i + 1, total);
+  }
+  RP_TRY(call.out(1).allocate(DataType::kInt64, {total}));
+  auto* next = call.out(1).as<int64_t>();
+  for (int64_t i = 0; i < rows.elements(); ++i) {
+    const int64_t row = integer_at(rows, i);
+    for (int64_t at = integer_at(splits, row), end = integer_at(splits, row + 1); at < end; ++at) *next++ = at;
+  }
+  return {};
+}
+
+Status RaggedPositions::run(HostCall& call) const {
+  const int ragged = static_cast<int>(call.input_count()) - 1;
+  const auto input = [&](int index) -> const Tensor& { return *call.in(static_cast<size_t>(index)); };
+  const Shape& values = input(ragged).shape;
+  if (values.rank() == 0) return bad_partition();
+  const int rank = ragged + values.rank();
+  RP_TRY(call.out(0).allocate(DataType::kInt64, {values.elements(), rank}));
+  RP_TRY(call.out(1).allocate(DataType::kInt64, {rank}));
+  auto* dense = call.out(1).as<int64_t>();
+  std::copy(values.begin(), values.end(), dense + ragged);
+  // Walking outwards, column `axis + 1` holds each element's index among all of that axis, until its row is known.
+  auto* positions = call.out(0).as<int64_t>();
+  for (int64_t i = 0; i < values.elements(); ++i) {
+    int64_t rest = i;
+    for (int axis = values.rank() - 1; axis >= 0; rest /= values[axis--]) {
+      positions[i * rank + ragged + axis] = rest % values[axis];
+    }
+  }
+  for (int axis = ragged - 1; axis >= 0; --axis) {
+    const Tensor& splits = input(axis);
+    RP_TRY(check_row_splits(splits, dense[axis + 1]));
+    dense[axis] = splits.elements() - 1;
+    dense[axis + 1] = 0;
+    for (int64_t row = 0, i = 0; row < dense[axis]; ++row) {
+      const int64_t start = integer_at(splits, row);
+      const int64_t end = integer_at(splits, row + 1);
+      dense[axis + 1] = std::max(dense[axis + 1], end - start);
+      for (; i < values.elements() && positions[i * rank + axis + 1] < end; ++i) {
+        positions[i * rank + axis] = row;
+        positions[i * rank + axis + 1] -= start;
+      }
+    }
+  }
+  return {};
+}
+
+Status JoinSegments::run(HostCall& call) const {
+  const Tensor& strings = *call.in(0);
+  const Tensor& ids = *call.in(1);
+  int64_t count = 0;
+  RP_TRY(call.expect(0, DataType::kString, ids.rank(), kMaxRank));
+  RP_TRY(call.expect_integers(1));
+  RP_TRY(call.read_integer(2, count));
+  if (strings.shape.slice(0, ids.rank()) != ids.shape) {
+    return invalid_data("segments of shape {} don't fit strings of shape {}; check the inputs", ids.shape,
+                        strings.shape);
+  }
+  Shape shape = strings.shape.slice(ids.rank(), strings.rank());
+  const int64_t width = shape.elements();
+  shape.insert(0, count);
+  RP_TRY(call.out(0).allocate(DataType::kString, shape));
+  std::span<HeapVector<char>> joined;
+  RP_TRY(call.scratch().allocate(shape.elements(), joined));
+  std::uninitialized_value_construct(joined.begin(), joined.end());
+  for (int64_t i = 0; i < strings.elements(); ++i) {
+    const int64_t id = integer_at(ids, i / width);
+    if (id < 0 || id >= count) return index_out_of_range(id, count);
+    HeapVector<char>& text = joined[static_cast<size_t>(id * width + i % width)];
+    RP_TRY(text.append(call.scratch(), strings.as<Text>()[i].view()));
+    RP_TRY(text.append(call.scratch(), separator));
+  }
+  for (size_t i = 0; i < joined.size(); ++i) {
+    const size_t size = joined[i].size() - std::min(joined[i].size(), separator.size());
+    RP_TRY(call.heap().copy_text({joined[i].begin(), size}, call.out(0).as<Text>()[i]));
   }
   return {};
 }

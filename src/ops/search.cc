@@ -99,4 +99,32 @@ Status Unique::run(HostCall& call) const {
   return {};
 }
 
+Status SearchSorted::run(HostCall& call) const {
+  const Tensor& rows = *call.in(0);
+  const Tensor& values = *call.in(1);
+  if (rows.rank() != 2 || values.rank() != 2 || rows.shape[0] != values.shape[0] || !is_real(rows.type.data) ||
+      values.type.data != rows.type.data) {
+    return invalid_data("it needs two matrices of numbers with equally many rows, not {} and {}; check the inputs",
+                        rows, values);
+  }
+  RP_TRY(call.out(0).allocate(call.output_type(0, DataType::kInt32), values.shape));
+  const auto is_less = [](const Tensor& x, int64_t i, const Tensor& y, int64_t j) {
+    return is_float(x.type.data) ? real_at(x, i) < real_at(y, j) : integer_at(x, i) < integer_at(y, j);
+  };
+  for (int64_t i = 0; i < values.elements(); ++i) {
+    const int64_t first = i / values.shape[1] * rows.shape[1];
+    int64_t low = first;
+    for (int64_t high = first + rows.shape[1]; low < high;) {
+      const int64_t middle = (low + high) / 2;
+      if (after_equals ? !is_less(values, i, rows, middle) : is_less(rows, middle, values, i)) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    set_integer(call.out(0), i, low - first);
+  }
+  return {};
+}
+
 }  // namespace rp::ops

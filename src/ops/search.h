@@ -34,4 +34,11 @@ struct Unique : HostOpOf<Unique> {
   Status run(HostCall& call) const override;
 };
 
+// Inputs: sorted rows, and a row of values for each. Gives the first place where each value could be inserted.
+struct SearchSorted : HostOpOf<SearchSorted> {
+  static constexpr OpTraits kTraits{.min_inputs = 2, .max_inputs = 2};
+  bool after_equals = false;  // The last such place.
+  Status run(HostCall& call) const override;
+};
+
 }  // namespace rp::ops

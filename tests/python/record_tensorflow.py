@@ -353,4 +353,54 @@ def text(s):
     ]
 
 
+@case([uniform(2, 7, 9, 3), np.float32(0.3)], [uniform(1, 20, 4, 3).round(1), np.float32(-0.8)], forms=["traced"])
+def pictures(x, amount):
+    m, methods = tf.image, ["area", "bicubic", "gaussian", "lanczos3", "lanczos5", "mitchellcubic"]
+    return [
+        [m.resize(x, size, method) for method in methods for size in ([3, 5], [11, 13])],
+        [m.resize(x, [3, 11], method, antialias=True) for method in [*methods, "bilinear"]],
+        [v1.image.resize_bicubic(x, [5, 12], corners) for corners in (False, True)],
+        v1.image.resize_area(x, [5, 3], True),
+        raw.ScaleAndTranslate(images=x, size=[6, 6], scale=[0.7, 1.6], translation=[1.5, -2.0], kernel_type="box"),
+        m.rgb_to_hsv(x),
+        m.hsv_to_rgb(x),
+        m.adjust_hue(x, amount),
+        m.adjust_saturation(x, amount + 1.2),
+        m.adjust_contrast(x, amount),
+    ]
+
+
+@case([normal(4, 3), normal(4, 3), integer([3, 0, 3, 2])], forms=["traced"])
+def searches_and_ragged_rows(x, y, rows):
+    z, ranges = tf.complex(x, y), tf.ragged.range(rows)
+    nested = tf.RaggedTensor.from_row_lengths(tf.RaggedTensor.from_row_lengths(x, [1, 0, 3]), [2, 0, 0, 1])
+    sparse = nested.to_sparse()
+    return [
+        linalg.cross(x, y),
+        tf.transpose(z, conjugate=True),
+        tf.matmul(z[None], z[None] + 1, adjoint_a=True),
+        tf.reduce_sum(z, 1),
+        tf.reduce_mean(z, 0, True),
+        [tf.searchsorted(tf.sort(tf.round(x)), tf.round(y), side) for side in ("left", "right")],
+        tf.unique_with_counts(rows),
+        ranges.to_tensor(-1),
+        tf.ragged.range(x[0], y[0] + 3, 0.7).to_tensor(),
+        tf.gather(ranges, rows).to_tensor(-1),
+        tf.gather(nested, rows).to_tensor(),
+        [sparse.indices, sparse.values, sparse.dense_shape],
+    ]
+
+
+@case([np.array([*(line.encode() for line in LINES), b"a\xff\xe2\x82b\xf0\x9f\x90\xa6"], object)], forms=["traced"])
+def unicode(s):
+    codes, offsets = strings.unicode_decode_with_offsets(s, "UTF-8")
+    return [
+        codes.to_tensor(-1),
+        offsets.to_tensor(-1),
+        strings.unicode_encode(codes + 1, "UTF-8"),
+        strings.unicode_split(s, "UTF-8").to_tensor(),
+        strings.unsorted_segment_join(s, [2, 0, 2, 0, 0, 3, 2], 5, "+"),
+    ]
+
+
 np.savez_compressed(Path(__file__).with_name("tensorflow_cases.npz"), **arrays)

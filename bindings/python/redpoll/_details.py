@@ -21,8 +21,8 @@ class QuantizationParameters(TypedDict):
 class TensorDetails(TypedDict):
     name: str
     index: int
-    shape: NDArray[np.int32]
-    shape_signature: NDArray[np.int32]
+    shape: NDArray[np.signedinteger[Any]]
+    shape_signature: NDArray[np.signedinteger[Any]]
     dtype: type[Any]
     quantization: tuple[float, int]
     quantization_parameters: QuantizationParameters
@@ -38,6 +38,11 @@ class OperatorDetails(TypedDict):
     result_types: list[type[Any]]
 
 
+def _dimensions(shape: tuple[int, ...]) -> NDArray[np.signedinteger[Any]]:
+    """As int32, like LiteRT's, unless one is too large for that."""
+    return np.array(shape, np.int32 if max(shape, default=0) < 2**31 else np.int64)
+
+
 def describe(tensor: Tensor) -> TensorDetails:
     quantization = lib.redpoll_tensor_quantization(tensor.handle)
     scales = quantization.scales[: quantization.count]
@@ -45,8 +50,8 @@ def describe(tensor: Tensor) -> TensorDetails:
     return {
         "name": tensor.name,
         "index": tensor.index,
-        "shape": np.array(tensor.shape, np.int32),
-        "shape_signature": np.array(tensor.declared_shape, np.int32),
+        "shape": _dimensions(tensor.shape),
+        "shape_signature": _dimensions(tensor.declared_shape),
         "dtype": tensor.scalar_type,
         "quantization": (scales[0], zero_points[0]) if quantization.count == 1 else (0.0, 0),
         "quantization_parameters": {

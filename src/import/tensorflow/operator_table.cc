@@ -25,9 +25,11 @@ namespace {
 
 namespace f = ops::functions;
 using Combine = Scatter::Combine;
+using Colour = ops::ChangeColour::Kind;
 using Complex = ops::ComplexFunction::Kind;
 using Distribution = ops::Random::Distribution;
 using Read = ops::ListRead::Mode;
+using Resampling = ops::Resample::Method;
 using Write = ops::ListWrite::Mode;
 
 constexpr OperatorEntry kOperators[] = {
@@ -192,6 +194,8 @@ constexpr OperatorEntry kOperators[] = {
     {"BatchMatMulV2", read_matmul},
     {"BatchMatMulV3", read_matmul, "Tout"},
     {"Einsum", read_einsum},
+    {"Cross", read_cross_product},
+    {"ConjugateTranspose", read_adjoint},
     {"MatrixInverse", with<read_solve, /*triangular=*/false>},
     {"MatrixSolve", with<read_solve, /*triangular=*/false>},
     {"MatrixTriangularSolve", with<read_solve, /*triangular=*/true>},
@@ -286,8 +290,15 @@ constexpr OperatorEntry kOperators[] = {
     {"TopKV2", read_top_k, "values:T indices:index_type=int32"},
     {"Where", read_as<ops::Where>, "int64"},
     {"Unique", read_unique, "y:T idx:out_idx=int32"},
+    {"UniqueWithCounts", read_unique_with_counts, "y:T idx:out_idx=int32 count:out_idx=int32"},
+    {"LowerBound", with<read_search, /*after_equals=*/false>, "out_type=int32"},
+    {"UpperBound", with<read_search, /*after_equals=*/true>, "out_type=int32"},
     {"Bucketize", read_bucketize, "int32"},
     {"RaggedTensorToTensor", read_ragged_to_dense},
+    {"RaggedTensorToSparse", read_ragged_to_sparse, "sparse_indices:int64 sparse_values:T sparse_dense_shape:int64"},
+    {"RaggedRange", read_as<ops::RaggedRange>, "rt_nested_splits:Tsplits=int64 rt_dense_values:T=int32"},
+    {"RaggedGather", read_ragged_gather,
+     "output_nested_splits:Tsplits=int64*OUTPUT_RAGGED_RANK output_dense_values:Tvalues"},
 
     // Layers
     {"Conv2D", with<read_conv_2d, /*depthwise=*/false>},
@@ -318,6 +329,14 @@ constexpr OperatorEntry kOperators[] = {
     {"LogSoftmax", read_log_softmax},
     {"ResizeBilinear", with<read_resize, /*bilinear=*/true>, "float32"},
     {"ResizeNearestNeighbor", with<read_resize, /*bilinear=*/false>},
+    {"ResizeBicubic", with<read_resample, Resampling::kBicubic>, "float32"},
+    {"ResizeArea", with<read_resample, Resampling::kArea>, "float32"},
+    {"ScaleAndTranslate", with<read_resample, Resampling::kScaled>, "float32"},
+    {"RGBToHSV", with<read_colour, Colour::kToHsv>, "T=float32"},
+    {"HSVToRGB", with<read_colour, Colour::kToRgb>, "T=float32"},
+    {"AdjustHue", with<read_colour, Colour::kShiftHue>, "T=float32"},
+    {"AdjustSaturation", with<read_colour, Colour::kScaleSaturation>, "T=float32"},
+    {"AdjustContrastv2", read_as<ops::ScaleContrast>, "T=float32"},
     {"SpaceToDepth", read_space_to_depth},
     {"DepthToSpace", read_depth_to_space},
     {"SpaceToBatchND", read_as<ops::SpaceToBatch>},
@@ -425,6 +444,11 @@ constexpr OperatorEntry kOperators[] = {
     {"Substr", read_substring, "string"},
     {"StringJoin", read_string_join, "string"},
     {"ReduceJoin", read_reduce_join, "string"},
+    {"UnsortedSegmentJoin", read_segment_join, "string"},
+    {"UnicodeDecode", with<read_unicode, /*decodes=*/true>, "row_splits:Tsplits=int64 char_values:int32"},
+    {"UnicodeDecodeWithOffsets", with<read_unicode, /*decodes=*/true>,
+     "row_splits:Tsplits=int64 char_values:int32 char_to_byte_starts:int64"},
+    {"UnicodeEncode", with<read_unicode, /*decodes=*/false>, "string"},
     {"StringSplit", with<read_string_split, /*separator_is_set=*/true>, "indices:int64 values:string shape:int64"},
     {"StringSplitV2", with<read_string_split, /*separator_is_set=*/false>, "indices:int64 values:string shape:int64"},
     {"StringNGrams", read_ngrams, "ngrams:string ngrams_splits:Tsplits=int64"},

@@ -1,6 +1,7 @@
 #include "base/elements.h"
 #include "import/tensorflow/readers.h"
 #include "ops/control_flow.h"
+#include "ops/conversion.h"
 #include "ops/creation.h"
 #include "ops/elementwise.h"
 #include "ops/functions.h"
@@ -223,6 +224,40 @@ Status read_ragged_to_dense(NodeReader& r) {
                                                      : Partition::kRowCount);
   }
   return r.finish(std::move(op));
+}
+
+Status read_ragged_gather(NodeReader& r) {
+  if (r.inputs.size() < 3 || r.outputs.size() + 1 != r.inputs.size()) {
+    return r.report_missing("with indices that are not a vector");
+  }
+  const size_t ragged = r.inputs.size() - 2;
+  ValueId picked = r.inputs.back();
+  for (size_t axis = 0; axis < ragged; ++axis) {
+    const ValueId elements = r.graph.add_value({});
+    r.add_node(share(ops::PickRows()), {r.in(axis), picked}, {r.outputs[axis], elements});
+    picked = elements;
+  }
+  return r.finish_as(r.apply(ops::Gather(), {r.in(ragged), picked}), ragged);
+}
+
+Status read_ragged_to_sparse(NodeReader& r) {
+  r.add_node(share(ops::RaggedPositions()), r.inputs, {r.outputs[0], r.outputs[2]});
+  return r.finish_as(r.apply(ops::Reshape(), {r.in(r.inputs.size() - 1), r.integers({-1})}), 1);
+}
+
+Status read_search(NodeReader& r, bool after_equals) {
+  ops::SearchSorted op;
+  op.after_equals = after_equals;
+  r.declare_output(0, r.node.type("out_type", DataType::kInt32));
+  return r.finish(op);
+}
+
+Status read_unique_with_counts(NodeReader& r) {
+  ops::Unique op;
+  op.index_type = r.node.type("out_idx", DataType::kInt32);
+  r.add_node(share(op), r.inputs, {r.outputs[0], r.outputs[1]});
+  const ValueId count = r.apply(ops::Gather(), {r.apply(ops::ShapeOf(), {r.outputs[0]}), r.integer(0)});
+  return r.finish_as(r.apply(ops::SegmentReduction(), {ones_like(r, r.outputs[1]), r.outputs[1], count}), 2);
 }
 
 }  // namespace rp::tensorflow

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "import/tensorflow/readers.h"
 #include "ops/channels.h"
 #include "ops/conversion.h"
@@ -283,6 +285,26 @@ Status read_square_blocks(NodeReader& r, bool to_batch) {
   const int64_t block = r.node.integer("block_size");
   r.inputs = {r.in(0), r.integers({block, block}), r.in(1)};
   return to_batch ? r.finish(ops::SpaceToBatch()) : r.finish(ops::BatchToSpace());
+}
+
+Status read_resample(NodeReader& r, ops::Resample::Method method) {
+  constexpr std::string_view kFilters[] = {"lanczos1", "lanczos3", "lanczos5",  "gaussian",
+                                           "box",      "triangle", "keyscubic", "mitchellcubic"};
+  const auto* filter = std::find(std::begin(kFilters), std::end(kFilters), r.node.text("kernel_type", "lanczos3"));
+  if (filter == std::end(kFilters)) return r.report_missing("with this kernel_type");
+  ops::Resample op;
+  op.method = method;
+  op.align_corners = r.node.flag("align_corners");
+  op.half_pixel_centers = r.node.flag("half_pixel_centers");
+  op.filter = static_cast<ops::Resample::Filter>(filter - kFilters);
+  op.antialias = r.node.flag("antialias", true);
+  return r.finish(op, {r.apply(ops::Cast(), {r.in(0)}), r.in(1), r.in(2), r.in(3)});
+}
+
+Status read_colour(NodeReader& r, ops::ChangeColour::Kind kind) {
+  ops::ChangeColour op;
+  op.kind = kind;
+  return r.finish(op);
 }
 
 }  // namespace rp::tensorflow

@@ -5,8 +5,12 @@
 #include "ops/elementwise.h"
 #include "ops/functions.h"
 #include "ops/matmul.h"
+#include "ops/placement.h"
+#include "ops/rearrange.h"
 #include "ops/reduction.h"
+#include "ops/sequences.h"
 #include "ops/shape.h"
+#include "ops/slice.h"
 #include "ops/string_edit.h"
 
 namespace rp::tensorflow {
@@ -151,6 +155,9 @@ Status read_matmul(NodeReader& r) {
   ops::BatchMatMul op;
   op.transpose_left = r.node.flag("transpose_a") || r.node.flag("adj_x");
   op.transpose_right = r.node.flag("transpose_b") || r.node.flag("adj_y");
+  for (size_t i = 0; i < 2 && takes_complex(r) && r.inputs.size() == 2; ++i) {
+    if (r.node.flag(i == 0 ? "adj_x" : "adj_y")) r.inputs[i] = r.apply(complex_function(Kind::kConjugate), {r.in(i)});
+  }
   return r.finish(op);
 }
 
@@ -197,6 +204,19 @@ Status read_multinomial(NodeReader& r) {
   op.seeds = read_seeds(r);
   op.type = r.node.type("output_dtype", DataType::kInt64);
   return r.finish(op);
+}
+
+Status read_adjoint(NodeReader& r) {
+  return r.finish(ops::Transpose(),
+                  {takes_complex(r) ? r.apply(complex_function(Kind::kConjugate), {r.in(0)}) : r.in(0), r.in(1)});
+}
+
+Status read_cross_product(NodeReader& r) {
+  std::vector<ValueId> turned;
+  for (size_t i = 0; i < 4; ++i) {
+    turned.push_back(r.apply(ops::Roll(), {r.in(i % 2), r.integer(i % 3 == 0 ? -1 : 1), r.integer(-1)}));
+  }
+  return r.finish(ops::Formula([](const ops::Symbol* x) { return x[0] * x[1] - x[2] * x[3]; }), std::move(turned));
 }
 
 }  // namespace rp::tensorflow

@@ -1,9 +1,11 @@
 #include <optional>
 
 #include "import/tensorflow/readers.h"
+#include "ops/ragged.h"
 #include "ops/resource_variable.h"
 #include "ops/string_convert.h"
 #include "ops/tokens.h"
+#include "ops/unicode.h"
 
 namespace rp::tensorflow {
 namespace {
@@ -118,6 +120,22 @@ Status read_print_number(NodeReader& r) {
   op.precision = r.node.integer("precision", -1);
   op.conversion = r.node.flag("scientific") ? 'e' : r.node.flag("shortest") ? 'g' : 'f';
   return r.finish(op);
+}
+
+Status read_segment_join(NodeReader& r) {
+  ops::JoinSegments op;
+  op.separator = r.node.text("separator");
+  return r.finish(std::move(op));
+}
+
+Status read_unicode(NodeReader& r, bool decodes) {
+  const std::string_view encoding = r.node.text(decodes ? "input_encoding" : "output_encoding");
+  const bool is_utf8 = encoding == "UTF-8" || encoding == "utf-8" || encoding == "UTF8" || encoding == "utf8";
+  if (!is_utf8 || r.node.text("errors", "replace") != "replace" ||
+      r.node.integer("replacement_char", 0xfffd) != 0xfffd || r.node.flag("replace_control_characters")) {
+    return r.report_missing("other than of UTF-8, with the default treatment of errors");
+  }
+  return decodes ? r.finish(ops::DecodeUnicode()) : r.finish(ops::EncodeUnicode());
 }
 
 }  // namespace rp::tensorflow

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "import/tensorflow/node_reader.h"
+#include "ops/colour.h"
 #include "ops/complex.h"
 #include "ops/formula.h"
 #include "ops/linear_algebra.h"
 #include "ops/random.h"
+#include "ops/resample.h"
 #include "ops/spectrum.h"
 #include "ops/tensor_list.h"
 #include "primitives/pool.h"
@@ -38,6 +40,8 @@ Status read_reduction(NodeReader& r, Reduce::Mode mode);
 Status read_arg_reduction(NodeReader& r, Reduce::Mode mode);
 Status read_l2_loss(NodeReader& r);
 Status read_cumsum(NodeReader& r);
+Status read_adjoint(NodeReader& r);
+Status read_cross_product(NodeReader& r);
 Status read_matmul(NodeReader& r);
 Status read_einsum(NodeReader& r);
 Status read_solve(NodeReader& r, bool triangular);
@@ -77,6 +81,10 @@ enum class Segments : uint8_t { kSorted, kUnsorted, kSparse };
 enum class Divisor : uint8_t { kNone, kCount, kRootOfCount };
 Status read_segments(NodeReader& r, Segments segments, Scatter::Combine combine, Divisor divisor);
 Status read_ragged_to_dense(NodeReader& r);
+Status read_ragged_gather(NodeReader& r);
+Status read_ragged_to_sparse(NodeReader& r);
+Status read_search(NodeReader& r, bool after_equals);
+Status read_unique_with_counts(NodeReader& r);
 
 // read_layers.cc
 Status read_conv_2d(NodeReader& r, bool depthwise);
@@ -98,6 +106,8 @@ Status read_leaky_relu(NodeReader& r);
 Status read_log_softmax(NodeReader& r);
 Status read_cross_entropy(NodeReader& r, bool sparse);
 Status read_resize(NodeReader& r, bool bilinear);
+Status read_resample(NodeReader& r, ops::Resample::Method method);
+Status read_colour(NodeReader& r, ops::ChangeColour::Kind kind);
 Status read_space_to_depth(NodeReader& r);
 Status read_depth_to_space(NodeReader& r);
 Status read_square_blocks(NodeReader& r, bool to_batch);
@@ -128,6 +138,8 @@ Status read_string_length(NodeReader& r);
 Status read_substring(NodeReader& r);
 Status read_string_join(NodeReader& r);
 Status read_reduce_join(NodeReader& r);
+Status read_segment_join(NodeReader& r);
+Status read_unicode(NodeReader& r, bool decodes);
 Status read_string_split(NodeReader& r, bool separator_is_set);
 Status read_ngrams(NodeReader& r);
 Status read_regex_replace(NodeReader& r);
