@@ -15,6 +15,7 @@ set(cold_sources ${engine_sources})
 list(FILTER cold_sources EXCLUDE REGEX "/src/(base|cpu|frame|primitives|runtime)/")
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 target_compile_options(redpoll_engine PRIVATE $<$<CONFIG:Release>:-O2>)
+set_source_files_properties(cpu/plain_folds.cc PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 
 # Each micro-kernel file is compiled once for each tier, through a generated file that names the tier.
 set(tiers portable)

@@ -19,6 +19,7 @@ bool has_kernel(const Instruction& instruction) {
     case PrimitiveKind::kElementwise: return elementwise_fits(instruction);
     case PrimitiveKind::kPool: return pool_fits(instruction);
     case PrimitiveKind::kReduce: return reduce_fits(instruction);
+    case PrimitiveKind::kScan: return plain_fold_fits(instruction);
     case PrimitiveKind::kResize: return resize_fits(instruction);
     case PrimitiveKind::kSoftmax: return softmax_fits(instruction);
     case PrimitiveKind::kRecurrent: return recurrent_fits(instruction);
@@ -49,6 +50,7 @@ Status make_kernel(const Target& target, const Instruction& instruction, KernelP
     case PrimitiveKind::kElementwise: kernel = make_elementwise(target, instruction); return {};
     case PrimitiveKind::kPool: kernel = make_pool(target, instruction); return {};
     case PrimitiveKind::kReduce: kernel = make_reduce(target, instruction); return {};
+    case PrimitiveKind::kScan: kernel = make_plain_fold(target, instruction); return {};
     case PrimitiveKind::kResize: kernel = make_resize(target, instruction); return {};
     case PrimitiveKind::kSoftmax: kernel = make_softmax(target, instruction); return {};
     case PrimitiveKind::kCopy: kernel = make_copy(target, instruction); return {};

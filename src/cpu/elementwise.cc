@@ -25,7 +25,10 @@ class ElementwiseKernel final : public Kernel {
       row_strides_[i] = row_axis < 0 ? 0 : static_cast<size_t>(broadcast_.strides[i][row_axis] * sizes_[i]);
       inputs.push_back({instruction.inputs[i]->type, row_strides_[i] != 0, broadcast_.step(i) != 0 || length_ == 1});
     }
-    formula_ = Formula(target.tier, instruction.as<Elementwise>()->expression, inputs, instruction.outputs[0]->type);
+    const Elementwise& step = *instruction.as<Elementwise>();
+    const TensorType& type = instruction.outputs[0]->type;
+    formula_ = step.domain == Domain::kInteger ? Formula::of_integers(target.tier, step.expression, inputs, type)
+                                               : Formula(target.tier, step.expression, inputs, type);
     tasks_ = target.tasks_for(rows_ * ceil_div(length_, target.tier.lanes) * formula_.cost());
     if (rows_ > 1) tasks_ = std::min(tasks_, rows_);
     scratch_.add(formula_.scratch_bytes());
@@ -79,12 +82,14 @@ class ElementwiseKernel final : public Kernel {
 }  // namespace
 
 bool elementwise_fits(const Instruction& instruction) {
+  const Elementwise& step = *instruction.as<Elementwise>();
+  if (step.domain == Domain::kInteger) return Formula::fits_integers(instruction, step.expression);
   const DataType output = instruction.outputs[0]->type.data;
   // A float does not hold these exactly, and the formula may only be passing them on.
   const auto is_wide = [](const Operand* input) {
     return is_integer(input->type.data) && element_bits(input->type.data) > 16;
   };
-  return instruction.as<Elementwise>()->domain == Domain::kFloat32 && output != DataType::kFloat64 &&
+  return step.domain == Domain::kFloat32 && output != DataType::kFloat64 &&
          (is_float(output) || std::none_of(instruction.inputs.begin(), instruction.inputs.end(), is_wide));
 }
 

@@ -27,18 +27,18 @@ size_t Formula::run_joined(const Rows* inputs, std::byte* output, size_t rows, s
   constexpr size_t kLongEnough = 256;
   size_t group = kWidestVector / std::gcd(length, kWidestVector);
   while (group * length < kLongEnough) group *= 2;
-  if (group * length > kChunk) group = kChunk / length;
+  if (group * length > chunk_) group = chunk_ / length;
   if (length >= kLongEnough || rows < 2 * group) return 0;
 
   Rows joined[Expression::kMaxInputs];
-  std::byte* repeated = scratch + registers_ * kChunk * sizeof(float);
+  std::byte* repeated = scratch + registers_ * kChunkBytes;
   for (const Place& input : inputs_) {
     joined[input.index] = {inputs[input.index].data, inputs[input.index].stride * group};
     if (input.varies_by_row || !input.varies_by_column) continue;
     const size_t bytes = length * input.element_size;
-    if (input.element_size > sizeof(float)) return 0;
+    if (group * bytes > kChunkBytes) return 0;
     for (size_t row = 0; row < group; ++row) std::memcpy(repeated + row * bytes, inputs[input.index].data, bytes);
-    joined[input.index].data = std::exchange(repeated, repeated + kChunk * sizeof(float));
+    joined[input.index].data = std::exchange(repeated, repeated + kChunkBytes);
   }
   run_rows(joined, output, group * length * steps_.back().target.element_size, 0, rows / group, group * length,
            scratch);
@@ -57,14 +57,14 @@ void Formula::run(const Rows* inputs, std::byte* output, size_t output_stride, s
 
 void Formula::run_rows(const Rows* inputs, std::byte* output, size_t output_stride, size_t first_row, size_t end_row,
                        size_t length, std::byte* scratch) const {
-  if (registers_ == 0 || (end_row - first_row) * length <= kChunk) {
+  if (registers_ == 0 || (end_row - first_row) * length <= chunk_) {
     return run_chunk(inputs, output, output_stride, first_row, end_row - first_row, 0, length, scratch);
   }
-  const size_t rows_at_once = std::max<size_t>(kChunk / length, 1);
+  const size_t rows_at_once = std::max<size_t>(chunk_ / length, 1);
   for (size_t row = first_row; row < end_row; row += rows_at_once) {
-    for (size_t column = 0; column < length; column += kChunk) {
+    for (size_t column = 0; column < length; column += chunk_) {
       run_chunk(inputs, output, output_stride, row, std::min(rows_at_once, end_row - row), column,
-                std::min(kChunk, length - column), scratch);
+                std::min(chunk_, length - column), scratch);
     }
   }
 }
@@ -73,10 +73,10 @@ void Formula::run_chunk(const Rows* inputs, std::byte* output, size_t output_str
                         size_t column, size_t length, std::byte* scratch) const {
   const auto locate = [&](const Place& place) -> Plane {
     const bool repeats = !place.varies_by_column;
-    if (place.kind == Place::Kind::kConstant) return {reinterpret_cast<const std::byte*>(&place.constant), 0, true};
+    if (place.kind == Place::Kind::kConstant) return {place.constant.data(), 0, true};
     if (place.kind == Place::Kind::kRegister) {
-      return {scratch + place.index * kChunk * sizeof(float),
-              place.varies_by_row ? (repeats ? 1 : length) * sizeof(float) : 0, repeats};
+      return {scratch + place.index * kChunkBytes,
+              place.varies_by_row ? (repeats ? 1 : length) * place.element_size : 0, repeats};
     }
     const Rows whole = place.kind == Place::Kind::kInput ? inputs[place.index] : Rows{output, output_stride};
     const size_t stride = place.varies_by_row ? whole.stride : 0;

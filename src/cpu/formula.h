@@ -1,15 +1,17 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
 #include "base/tensor.h"
 #include "cpu/tier.h"
+#include "graph/program.h"
 #include "primitives/expression.h"
 
 namespace rp::cpu {
 
-// An Expression in float32, as a few vector kernels that hand each other chunks through the L1 cache.
+// An Expression in float32 or in integers, as a few vector kernels that hand each other chunks through the L1 cache.
 class Formula {
  public:
   struct Input {
@@ -21,7 +23,11 @@ class Formula {
   Formula() = default;
   Formula(const Tier& tier, const Expression& expression, std::span<const Input> inputs, const TensorType& output);
 
-  size_t scratch_bytes() const { return (registers_ + row_constants_) * kChunk * sizeof(float); }
+  static bool fits_integers(const Instruction& instruction, const Expression& expression);
+  static Formula of_integers(const Tier& tier, const Expression& expression, std::span<const Input> inputs,
+                             const TensorType& output);
+
+  size_t scratch_bytes() const { return (registers_ + row_constants_) * kChunkBytes; }
   // Roughly, in vector operations for each vector of elements.
   int64_t cost() const { return cost_; }
 
@@ -35,7 +41,9 @@ class Formula {
 
  private:
   class Compiler;
-  static constexpr size_t kChunk = 1024;
+  class FloatCompiler;
+  class IntegerCompiler;
+  static constexpr size_t kChunkBytes = 4096;
 
   struct Place {
     enum class Kind : uint8_t { kInput, kRegister, kConstant, kOutput } kind = Kind::kConstant;
@@ -43,7 +51,7 @@ class Formula {
     uint8_t element_size = sizeof(float);
     bool varies_by_row = false;
     bool varies_by_column = false;
-    float constant = 0;
+    alignas(int64_t) std::array<std::byte, sizeof(int64_t)> constant{};
   };
   struct Step {
     MapKernels::Function function = nullptr;
@@ -63,6 +71,7 @@ class Formula {
   std::vector<Place> inputs_;
   std::vector<Step> steps_;
   std::vector<uint8_t> table_;
+  size_t chunk_ = kChunkBytes / sizeof(float);  // In elements.
   size_t registers_ = 0;
   size_t row_constants_ = 0;  // Inputs that are the same in each row.
   int64_t cost_ = 0;

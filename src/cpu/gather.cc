@@ -36,15 +36,22 @@ class GatherOperator final : public Kernel {
   template <class Index>
   bool copy(const Index* indices, Share picks) const {
     const size_t bytes = slice_bytes_;
-    const auto slices = static_cast<size_t>(g_.indexed[0]);
+    const auto slices = static_cast<size_t>(g_.indexed.elements());
+    const int depth = g_.indexed.rank();
+    const int64_t* sizes = g_.indexed.begin();
     for (int64_t block = 0; block < g_.batches * g_.outer; ++block) {
-      const Index* own = indices + (g_.batches == 1 ? 0 : block / g_.outer * g_.count);
+      const Index* own = indices + (g_.batches == 1 ? 0 : block / g_.outer * g_.count * depth);
       const std::byte* from = instruction_.inputs[0]->as<std::byte>() + static_cast<size_t>(block) * slices * bytes;
       std::byte* to =
           instruction_.outputs[0]->as<std::byte>() + static_cast<size_t>(block * g_.count + picks.first) * bytes;
       for (int64_t pick = picks.first; pick < picks.end; ++pick, to += bytes) {
-        if (static_cast<uint64_t>(own[pick]) >= slices) return false;
-        const std::byte* slice = from + static_cast<size_t>(own[pick]) * bytes;
+        size_t position = 0;
+        for (int axis = 0; axis < depth; ++axis) {
+          const Index index = own[pick * depth + axis];
+          if (static_cast<uint64_t>(index) >= static_cast<uint64_t>(sizes[axis])) return false;
+          position = position * static_cast<size_t>(sizes[axis]) + static_cast<size_t>(index);
+        }
+        const std::byte* slice = from + position * bytes;
         bytes == sizeof(float) ? std::memcpy(to, slice, sizeof(float)) : std::memcpy(to, slice, bytes);
       }
     }
@@ -61,7 +68,7 @@ class GatherOperator final : public Kernel {
 
 bool gather_fits(const Instruction& instruction) {
   const DataType indices = instruction.inputs[1]->type.data;
-  return instruction.as<Gather>()->indexed.rank() == 1 && (indices == DataType::kInt32 || indices == DataType::kInt64);
+  return indices == DataType::kInt32 || indices == DataType::kInt64;
 }
 
 KernelPtr make_gather(const Target& target, const Instruction& instruction) {

@@ -23,6 +23,10 @@ KernelPtr make_pool(const Target& target, const Instruction& instruction);
 bool reduce_fits(const Instruction& instruction);
 KernelPtr make_reduce(const Target& target, const Instruction& instruction);
 
+// Scans, and the reductions that have no micro-kernel.
+bool plain_fold_fits(const Instruction& instruction);
+KernelPtr make_plain_fold(const Target& target, const Instruction& instruction);
+
 bool resize_fits(const Instruction& instruction);
 KernelPtr make_resize(const Target& target, const Instruction& instruction);
 

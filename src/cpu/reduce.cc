@@ -8,6 +8,8 @@ namespace {
 
 using Mode = Reduce::Mode;
 
+constexpr int64_t kRowPiece = 8192;
+
 bool adds(Mode mode) { return mode == Mode::kSum || mode == Mode::kMean; }
 bool finds_index(Mode mode) { return mode == Mode::kArgMax || mode == Mode::kArgMin; }
 
@@ -42,6 +44,13 @@ class FoldOperator final : public Kernel {
   Status run(ThreadPool& pool, std::byte* scratch) override {
     pool.run(tasks_, [&](int64_t task, int /*thread*/) {
       const Share share(r_.outer * pieces_, tasks_, task);
+      if (r_.inner == 1 && bytes_) {
+        const float offset =
+            static_cast<float>(y_.type.zero_point) - scale_ * static_cast<float>(r_.length * x_.type.zero_point);
+        return tier_.reduce.sum_byte_rows(x_.as<std::byte>() + share.first * r_.length,
+                                          static_cast<size_t>(share.size()), static_cast<size_t>(r_.length), scale_,
+                                          offset, y_.as<std::byte>() + share.first);
+      }
       if (r_.inner == 1 && pieces_ == 1 && adds(r_.mode)) {
         return tier_.reduce.sum_rows(x_.as<float>() + share.first * r_.length, static_cast<size_t>(share.size()),
                                      static_cast<size_t>(r_.length), scale_, y_.as<float>() + share.first);
@@ -54,7 +63,6 @@ class FoldOperator final : public Kernel {
 
  private:
   static constexpr int64_t kPiece = 256;
-  static constexpr int64_t kRowPiece = 8192;
 
   PoolTask task_for(const std::byte* input, int64_t length, int64_t element_size, std::byte* output,
                     bool to_bytes) const {
@@ -132,6 +140,7 @@ class IndexOperator final : public Kernel {
  public:
   IndexOperator(const Target& target, const Instruction& instruction)
       : Kernel("arg_reduce"),
+        tier_(target.tier),
         x_(*instruction.inputs[0]),
         y_(*instruction.outputs[0]),
         r_(*instruction.as<Reduce>()),
@@ -140,16 +149,13 @@ class IndexOperator final : public Kernel {
   Status run(ThreadPool& pool, std::byte* /*scratch*/) override {
     pool.run(tasks_, [&](int64_t task, int /*thread*/) {
       const Share share(r_.outer, tasks_, task);
+      if (is_float32(x_.type) && r_.inner == 1 && r_.length >= 4 && r_.length < 1 << 24) return find_in_rows(share);
       for (int64_t outer = share.first; outer < share.end; ++outer) {
         for (int64_t inner = 0; inner < r_.inner; ++inner) {
           const int64_t start = outer * r_.length * r_.inner + inner;
           const int64_t found = is_float32(x_.type) ? find(x_.as<float>() + start, Clamp{}.min, Clamp{}.max)
                                                     : find<uint8_t>(x_.as<uint8_t>() + start, 0, 255);
-          if (y_.type.data == DataType::kInt64) {
-            y_.as<int64_t>()[outer * r_.inner + inner] = found;
-          } else {
-            y_.as<int32_t>()[outer * r_.inner + inner] = static_cast<int32_t>(found);
-          }
+          put(outer * r_.inner + inner, found);
         }
       }
     });
@@ -157,6 +163,25 @@ class IndexOperator final : public Kernel {
   }
 
  private:
+  void put(int64_t index, int64_t position) const {
+    if (y_.type.data == DataType::kInt64) {
+      y_.as<int64_t>()[index] = position;
+    } else {
+      y_.as<int32_t>()[index] = static_cast<int32_t>(position);
+    }
+  }
+
+  void find_in_rows(Share rows) const {
+    constexpr int64_t kBatch = 64;
+    int32_t positions[kBatch];
+    for (int64_t first = rows.first; first < rows.end; first += kBatch) {
+      const int64_t count = std::min(kBatch, rows.end - first);
+      tier_.reduce.find_peaks(x_.as<float>() + first * r_.length, static_cast<size_t>(count),
+                              static_cast<size_t>(r_.length), r_.mode == Mode::kArgMax ? 1 : -1, positions);
+      for (int64_t i = 0; i < count; ++i) put(first + i, positions[i]);
+    }
+  }
+
   template <class T>
   int64_t find(const T* values, T lowest, T highest) const {
     const auto search = [&](T best, auto better) {
@@ -172,6 +197,7 @@ class IndexOperator final : public Kernel {
                                     : search(highest, [](T a, T b) { return a < b; });
   }
 
+  const Tier& tier_;
   const Operand& x_;
   const Operand& y_;
   const Reduce& r_;
@@ -184,15 +210,19 @@ bool reduce_fits(const Instruction& instruction) {
   const TensorType& x = instruction.inputs[0]->type;
   const TensorType& y = instruction.outputs[0]->type;
   const Reduce& reduce = *instruction.as<Reduce>();
-  if (reduce.length == 0 || reduce.mode == Mode::kProduct) return false;
+  if (reduce.length == 0) return false;
+  if (plain_fold_fits(instruction)) return true;
+  if (reduce.mode == Mode::kProduct) return false;
   if (finds_index(reduce.mode)) {
     return (is_float32(x) || x.data == DataType::kUint8) && (y.data == DataType::kInt32 || y.data == DataType::kInt64);
   }
   if (is_float32(x)) return is_float32(y);
-  return is_quantized_uint8(x) && reduce.inner > 1 && (adds(reduce.mode) ? is_quantized_uint8(y) : x == y);
+  if (reduce.inner == 1 && (!adds(reduce.mode) || reduce.length > kRowPiece)) return false;
+  return is_quantized_uint8(x) && (adds(reduce.mode) ? is_quantized_uint8(y) : x == y);
 }
 
 KernelPtr make_reduce(const Target& target, const Instruction& instruction) {
+  if (plain_fold_fits(instruction)) return make_plain_fold(target, instruction);
   if (finds_index(instruction.as<Reduce>()->mode)) return std::make_unique<IndexOperator>(target, instruction);
   return std::make_unique<FoldOperator>(target, instruction);
 }

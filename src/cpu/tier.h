@@ -210,12 +210,25 @@ struct MapKernels {
   Function swish;
   Function multiply_add;
   // To and from float. Their input doesn't repeat.
-  Function load_uint8, load_int8, load_int16, load_half;
+  Function load_uint8, load_int8, load_int16, load_int32, load_half;
   Function store_uint8, store_int8, store_int16;
+  Function truncate;  // To int32, after the clamp. NaN gives 0.
   // Bytes to bytes.
+  Function flip_top_bits;
   Function bilinear;
   Function look_up;
   Function look_up_vbmi;  // May be null.
+};
+
+struct IntegerKernels {
+  // For lanes of one width.
+  struct Width {
+    MapKernels::Function load_uint8, load_int8, load_int16, load_int32;
+    MapKernels::Function store[3];                 // The low 1, 2 and 4 bytes.
+    MapKernels::Function by_opcode[kOpcodeCount];  // Null where there is no vector form.
+  };
+  Width words;
+  Width longs;
 };
 
 // ---- Windows and reductions ----
@@ -258,6 +271,10 @@ struct ReduceKernels {
   void (*resize_bytes)(const ResizeTask&);
   // Along rows that follow each other without gaps.
   void (*sum_rows)(const float* input, size_t rows, size_t length, float scale, float* sums);
+  // `sum * scale + offset`, rounded to a byte.
+  void (*sum_byte_rows)(const std::byte* input, size_t rows, size_t length, float scale, float offset, std::byte* sums);
+  // Where the largest of `sign` times each row first stands. NaN is never it.
+  void (*find_peaks)(const float* input, size_t rows, size_t length, float sign, int32_t* positions);
   void (*range)(const float* row, size_t length, float& min, float& max);
   void (*softmax)(const float* input, size_t rows, size_t length, float beta, bool logarithm, float* output);
 };
@@ -274,6 +291,7 @@ struct Tier {
   const WinogradKernels& winograd;
   const DepthwiseKernels& depthwise;
   const MapKernels& map;
+  const IntegerKernels& integers;
   const ReduceKernels& reduce;
   const Tier* narrower;         // One with half the lanes and the same results in float, or null.
   const MatrixKernels* matrix;  // May be null.

@@ -324,12 +324,12 @@ Status JoinSegments::run(HostCall& call) const {
     const int64_t id = integer_at(ids, i / width);
     if (id < 0 || id >= count) return index_out_of_range(id, count);
     HeapVector<char>& text = joined[static_cast<size_t>(id * width + i % width)];
+    // As in TensorFlow, no separator follows empty strings at the start.
+    if (text.size() != 0) RP_TRY(text.append(call.scratch(), separator));
     RP_TRY(text.append(call.scratch(), strings.as<Text>()[i].view()));
-    RP_TRY(text.append(call.scratch(), separator));
   }
   for (size_t i = 0; i < joined.size(); ++i) {
-    const size_t size = joined[i].size() - std::min(joined[i].size(), separator.size());
-    RP_TRY(call.heap().copy_text({joined[i].begin(), size}, call.out(0).as<Text>()[i]));
+    RP_TRY(call.heap().copy_text({joined[i].begin(), joined[i].size()}, call.out(0).as<Text>()[i]));
   }
   return {};
 }

@@ -10,7 +10,8 @@ namespace {
 
 char32_t valid_or_replaced(int64_t code) {
   const bool is_valid = code >= 0 && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
-  return is_valid ? static_cast<char32_t>(code) : 0xfffd;
+  const bool is_noncharacter = (code >= 0xfdd0 && code <= 0xfdef) || (code & 0xfffe) == 0xfffe;
+  return is_valid && !is_noncharacter ? static_cast<char32_t>(code) : 0xfffd;
 }
 
 // As Unicode recommends, the longest start of a valid sequence is replaced as a whole.

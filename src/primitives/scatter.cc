@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
 #include "base/elements.h"
 #include "base/integer.h"
@@ -55,6 +56,9 @@ Status Scatter::run(const Instruction& instruction, void* /*scratch*/) const {
     if (combine == Combine::kReplace) {
       std::memcpy(output.as<std::byte>() + byte_size(type, slice * inner),
                   updates.as<std::byte>() + byte_size(type, pick * inner), byte_size(type, inner));
+    } else if (combine == Combine::kAdd && type == DataType::kFloat32) {  // Segment sums, which graph networks live on.
+      float* sums = output.as<float>() + slice * inner;
+      std::transform(sums, sums + inner, updates.as<float>() + pick * inner, sums, std::plus());
     } else if (is_float(type)) {
       combine_slice<double, double>(combine, output, slice * inner, updates, pick * inner, inner);
     } else {

@@ -83,5 +83,19 @@ TEST(Gather, AlongAnyAxis) {
       kExact);
 }
 
+TEST(Gather, SlicesAtSeveralIndices) {
+  expect_matches_reference(
+      20,
+      [](Sketch& s) {
+        Operand* x = random_tensor(s);
+        const int64_t depth = s.between(1, x->rank());
+        Operand* indices = s.constant(s.pick({kInt32, kInt64}), {s.between(1, 50), depth});
+        for (int64_t i = 0; i < indices->elements(); ++i)
+          set_integer(*indices, i, s.between(0, x->shape[static_cast<int>(i % depth)] - 1));
+        return gather_slices(s, x, s.variable_like(*indices));
+      },
+      kExact);
+}
+
 }  // namespace
 }  // namespace rp::testing

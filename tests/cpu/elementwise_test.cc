@@ -72,6 +72,64 @@ TEST(Elementwise, BinaryFloatsBroadcast) {
   }
 }
 
+TEST(Elementwise, SinesOfLargeAngles) {
+  expect_matches_reference(12,
+                           [](Sketch& s) {
+                             Operand* x = s.fixed(kFloat32, {s.between(1, 700)});
+                             const auto reach = s.pick<float>({100, 29000, 1e5F});
+                             for (int64_t i = 0; i < x->elements(); ++i) x->as<float>()[i] *= reach;
+                             return unary(s, s.pick({Opcode::kSin, Opcode::kCos}), s.variable_like(*x));
+                           },
+                           {.tolerance = 5e-7});
+}
+
+TEST(Elementwise, PowersOneAtATime) {
+  for (const float base : {0.0F, -0.0F, 1.0F, -1.0F, 0.3F, -2.5F, 77.0F, 1e-9F, 3e8F, INFINITY, -INFINITY, NAN}) {
+    for (const float exponent : {0.0F, 1.0F, -1.0F, 2.0F, 3.0F, 4.0F, 5.0F, 0.5F, -0.75F, 2.2F, INFINITY}) {
+      SCOPED_TRACE(format("{} to the power {}", base, exponent));
+      expect_matches_reference(
+          1, [&](Sketch& s) { return binary(s, Opcode::kPow, s.variable_like(*s.scalar(kFloat32, base)), exponent); },
+          {.tolerance = 3e-6});
+    }
+  }
+}
+
+TEST(Elementwise, IntegersAreExact) {
+  using enum Opcode;
+  expect_matches_reference(
+      150,
+      [](Sketch& s) {
+        const DataType type = s.pick({kInt32, kInt32, kInt64, kInt64, kInt16, kInt8, kUint8});
+        const Shape shape = random_shape(s);
+        const auto variable = [&](DataType of) {
+          return s.variable(of, broadcast_from(s, shape), s.pick({Fill::kRandom, Fill::kExtremes}));
+        };
+        Operand* x = variable(type);
+        Operand* y = variable(type);
+        switch (s.between(0, 7)) {
+          case 0: return select(s, variable(kBool), x, y);
+          case 1: return unary(s, s.pick({kAbs, kNeg}), x);
+          case 2: return elementwise(s, Expression::identity(), {x}, s.pick({kInt32, kInt64, kInt16, kUint8, kBool}));
+          case 3: return unary(s, kNot, binary(s, s.pick({kAnd, kOr}), binary(s, kLess, x, y), variable(kBool)));
+          case 4: return binary(s, s.pick({kEqual, kNotEqual, kLess, kLessEqual}), x, y);
+          case 5: return binary(s, s.pick({kAdd, kSub, kMul}), x, y, {}, s.activation());
+          default: return binary(s, s.pick({kAdd, kSub, kMul, kMin, kMax, kAnd, kOr, kXor}), x, y);
+        }
+      },
+      {.tolerance = 0, .steps = 0});
+}
+
+TEST(Elementwise, CastsToIntegersTruncateAndSaturate) {
+  expect_matches_reference(16,
+                           [](Sketch& s) {
+                             Operand* x = s.fixed(kFloat32, {s.between(1, 300)});
+                             for (int64_t i = 0; i < x->elements(); ++i)
+                               x->as<float>()[i] *= s.pick<float>({3, 300, 1e5F, 5e9F, INFINITY, NAN});
+                             return convert(s, s.variable_like(*x), s.pick({kInt32, kInt16, kInt8, kUint8}));
+                           },
+                           {.tolerance = 0, .steps = 0});
+}
+
 TEST(Elementwise, Select) {
   expect_matches_reference(10, [](Sketch& s) {
     const Shape shape = random_shape(s);

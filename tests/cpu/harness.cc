@@ -137,8 +137,10 @@ WindowAxis Sketch::window_axis(int64_t size, int64_t input) {
 
 Operand* Sketch::fixed(const TensorType& type, const Shape& shape, Fill fill) {
   Operand* operand = constant(type, shape);
-  const IntegerRange range = type.data == DataType::kInt32 || type.data == DataType::kInt64 ? IntegerRange{-9000, 9000}
-                                                                                            : integer_range(type.data);
+  const bool is_wide = type.data == DataType::kInt32 || type.data == DataType::kInt64;
+  const IntegerRange range = !is_wide                  ? integer_range(type.data)
+                             : fill == Fill::kExtremes ? integer_range(DataType::kInt32)
+                                                       : IntegerRange{-9000, 9000};
   for (int64_t i = 0; i < shape.elements(); ++i) {
     if (is_float(type.data)) {
       set_real(*operand, i, real(fill == Fill::kPositive ? 0.01F : -1.0F, 1));

@@ -7,6 +7,7 @@
 #include "primitives/pool.h"
 #include "primitives/reduce.h"
 #include "primitives/resize.h"
+#include "primitives/scan.h"
 #include "primitives/softmax.h"
 #include "primitives/sort.h"
 
@@ -71,6 +72,37 @@ TEST(Reduce, FirstOfEqualValuesWins) {
     const Reduce::Mode mode = s.pick({Reduce::Mode::kArgMax, Reduce::Mode::kArgMin});
     const uint32_t axis = 1U << s.between(0, 3);
     return reduce(s, mode, x, axis, s.pick({kInt32, kInt64}));
+  });
+}
+
+TEST(Reduce, PeaksAmongTiesAndSpecialValues) {
+  expect_matches_reference(20, [](Sketch& s) {
+    Operand* x = s.constant(kFloat32, {s.between(1, 90), s.pick<int64_t>({4, 5, 21, 64, 70})});
+    const float common = s.pick<float>({NAN, -INFINITY, INFINITY, 0});
+    for (float& value : x->span<float>()) value = s.chance(0.8) ? common : s.pick<float>({-2, 1, 1, NAN, -INFINITY});
+    return reduce(s, s.pick({Reduce::Mode::kArgMax, Reduce::Mode::kArgMin}), s.variable_like(*x), 0b10, kInt32);
+  });
+}
+
+TEST(Reduce, IntegersFlagsAndProducts) {
+  using enum Reduce::Mode;
+  expect_matches_reference(50, [](Sketch& s) {
+    const DataType data = s.pick({kInt32, kInt64, kBool, kFloat32});
+    const Reduce::Mode mode = data == kFloat32 ? kProduct
+                              : data == kBool  ? s.pick({kMax, kMin})
+                                               : s.pick({kSum, kProduct, kMax, kMin});
+    Operand* x = s.variable(data, {s.between(1, 300), s.between(1, 5), s.between(1, 40)});
+    return reduce(s, mode, x, static_cast<uint32_t>(s.between(1, 7)), data);
+  });
+}
+
+TEST(Scan, EveryDirection) {
+  expect_matches_reference(40, [](Sketch& s) {
+    Scan attributes;
+    attributes.exclusive = s.chance(0.5);
+    attributes.reverse = s.chance(0.5);
+    Operand* x = s.variable(s.pick({kFloat32, kInt32, kInt64}), {s.between(1, 300), s.between(1, 9), s.between(1, 40)});
+    return scan(s, attributes, x, static_cast<int>(s.between(0, 2)));
   });
 }
 

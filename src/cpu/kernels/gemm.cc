@@ -83,10 +83,14 @@ RP_INLINE void transpose_square(const std::byte* from, size_t from_stride, std::
 
 void transpose(const std::byte* from, size_t from_stride, std::byte* to, size_t to_stride, size_t rows,
                size_t columns) {
-  for (size_t r = 0; r < rows; r += kLanes) {
+  // A few lines on either side are walked at a time, so that the prefetchers can follow them.
+  constexpr size_t kBand = 256;
+  for (size_t band = 0; band < rows; band += kBand) {
     for (size_t c = 0; c < columns; c += kLanes) {
-      transpose_square(from + r * from_stride + 4 * c, from_stride, to + c * to_stride + 4 * r, to_stride,
-                       min<size_t>(rows - r, kLanes), min<size_t>(columns - c, kLanes));
+      for (size_t r = band; r < min(rows, band + kBand); r += kLanes) {
+        transpose_square(from + r * from_stride + 4 * c, from_stride, to + c * to_stride + 4 * r, to_stride,
+                         min<size_t>(rows - r, kLanes), min<size_t>(columns - c, kLanes));
+      }
     }
   }
 }

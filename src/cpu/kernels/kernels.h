@@ -10,6 +10,7 @@ extern const GemmKernels kGemmKernels;
 extern const WinogradKernels kWinogradKernels;
 extern const DepthwiseKernels kDepthwiseKernels;
 extern const MapKernels kMapKernels;
+extern const IntegerKernels kIntegerKernels;
 extern const ReduceKernels kReduceKernels;
 extern const Tier kTier;
 #if defined(RP_TIER_avx512)

@@ -1,33 +1,8 @@
 #include "cpu/kernels/math.h"
+#include "cpu/kernels/planes.h"
 
 namespace rp::cpu::RP_TIER {
 namespace {
-
-// Walks along one row of a plane. A repeated element is spread over a vector that the walk doesn't leave, so one loop
-// serves every kind of broadcast.
-template <class V>
-class Cursor {
- public:
-  RP_INLINE void start(const Plane& plane, size_t row, V& spread) {
-    next_ = plane.data + row * plane.stride;
-    step_ = plane.repeats ? 0 : sizeof(V);
-    if (plane.repeats) {
-      auto element = spread[0];
-      std::memcpy(&element, next_, sizeof element);
-      spread = splat(element);
-      next_ = reinterpret_cast<const std::byte*>(&spread);
-    }
-  }
-  RP_INLINE V take(size_t bytes) {
-    const V value = load<V>(next_, bytes);
-    next_ += step_;
-    return value;
-  }
-
- private:
-  const std::byte* next_;
-  size_t step_;
-};
 
 RP_INLINE F32 flag(I32 mask) { return mask ? splat(1.0F) : F32{}; }
 
@@ -39,6 +14,7 @@ RP_INLINE F32 compute(const MapTask& t, F32 a, [[maybe_unused]] F32 b, [[maybe_u
     return clamp(round(a == a ? a * (1 / t.p[0]) : F32{}), splat(t.min), splat(t.max)) * t.p[0];
   if constexpr (kOp == kAbs) return abs(a);
   if constexpr (kOp == kNeg) return -a;
+  if constexpr (kOp == kSign) return flag(a > 0) - flag(a < 0);
   if constexpr (kOp == kNot) return flag(a == 0);
   if constexpr (kOp == kFloor) return floor(a);
   if constexpr (kOp == kCeil) return -floor(-a);
@@ -47,6 +23,7 @@ RP_INLINE F32 compute(const MapTask& t, F32 a, [[maybe_unused]] F32 b, [[maybe_u
   if constexpr (kOp == kRsqrt) return 1.0F / sqrt(a);
   if constexpr (kOp == kExp) return exp(a);
   if constexpr (kOp == kLog) return log(a);
+  if constexpr (kOp == kSin || kOp == kCos) return sine<kOp == kCos>(a);
   if constexpr (kOp == kTanh) return tanh(a);
   if constexpr (kOp == kLogistic) return logistic(a);
   if constexpr (kOp == kElu) return a < 0 ? expm1_of_negative(min(a, F32{})) : a;
@@ -57,6 +34,8 @@ RP_INLINE F32 compute(const MapTask& t, F32 a, [[maybe_unused]] F32 b, [[maybe_u
   if constexpr (kOp == kSub) return a - b;
   if constexpr (kOp == kMul) return a * b;
   if constexpr (kOp == kDiv) return a / b;
+  if constexpr (kOp == kFloorDiv) return floor(a / b);
+  if constexpr (kOp == kPow) return pow(a, b);
   if constexpr (kOp == kMin) return min(a, b);
   if constexpr (kOp == kMax) return max(a, b);
   if constexpr (kOp == kSquaredDifference) return (a - b) * (a - b);
@@ -102,19 +81,6 @@ void multiply_add(const MapTask& task) {
   map_floats<3>(task, [](const MapTask& /*t*/, F32 a, F32 b, F32 c) RP_LAMBDA { return a * b + c; });
 }
 
-// Calls `convert(task, input, output, count)` for each run of up to kStep elements of these sizes.
-template <int kStep, int kInputSize, int kOutputSize, class Convert>
-RP_INLINE void convert_rows(const MapTask& task, Convert convert) {
-  const MapTask t = task;
-  for (size_t row = 0; row < t.rows; ++row) {
-    const std::byte* input = t.inputs[0].data + row * t.inputs[0].stride;
-    std::byte* output = t.output + row * t.output_stride;
-    for_each_vector<kStep>(t.length, [&](size_t index, size_t count) RP_LAMBDA {
-      convert(t, input + index * kInputSize, output + index * kOutputSize, count);
-    });
-  }
-}
-
 template <class Narrow>
 void load_integers(const MapTask& task) {
   constexpr int kSize = sizeof(Narrow) / kLanes;
@@ -128,6 +94,20 @@ void load_half(const MapTask& task) {
   convert_rows<kLanes, 2, 4>(task,
                              [](const MapTask& /*t*/, const std::byte* from, std::byte* to, size_t count)
                                  RP_LAMBDA { store(to, widen_halves(load<NarrowI16>(from, 2 * count)), 4 * count); });
+}
+
+void load_words(const MapTask& task) {
+  convert_rows<kLanes, 4, 4>(task, [](const MapTask& /*t*/, const std::byte* from, std::byte* to, size_t count)
+                                       RP_LAMBDA { store(to, to_float(load<I32>(from, 4 * count)), 4 * count); });
+}
+
+void truncate(const MapTask& task) {
+  convert_rows<kLanes, 4, 4>(task, [](const MapTask& t, const std::byte* from, std::byte* to, size_t count) RP_LAMBDA {
+    const F32 given = load<F32>(from, 4 * count);
+    const F32 x = given == given ? clamp(given, splat(t.min), splat(t.max)) : F32{};
+    const I32 too_large = x >= 0x1p31F;
+    store(to, too_large ? splat(INT32_MAX) : __builtin_convertvector(too_large ? F32{} : x, I32), 4 * count);
+  });
 }
 
 // NaN gives the zero point. That is added after rounding, so that ties don't depend on it.
@@ -177,6 +157,11 @@ void bilinear(const MapTask& task) {
   }
 }
 
+void flip_top_bits(const MapTask& task) {
+  convert_rows<kVectorBytes, 1, 1>(task, [](const MapTask& /*t*/, const std::byte* from, std::byte* to, size_t count)
+                                             RP_LAMBDA { store(to, load<U8>(from, count) ^ 0x80, count); });
+}
+
 void look_up_bytes(const MapTask& task) {
   const ByteTable table(task.table);
   convert_rows<kVectorBytes, 1, 1>(task, [&](const MapTask& /*t*/, const std::byte* from, std::byte* to, size_t count)
@@ -204,18 +189,21 @@ constexpr MapKernels with_opcodes(MapKernels kernels) {
 using enum Opcode;
 
 constinit const MapKernels kMapKernels =
-    with_opcodes<kClamp, kQuantize, kAbs, kNeg, kNot, kFloor, kCeil, kRound, kSqrt, kRsqrt, kExp, kLog, kTanh,
-                 kLogistic, kElu, kGelu, kGeluTanh, kHardSwish, kAdd, kSub, kMul, kDiv, kMin, kMax, kSquaredDifference,
-                 kPrelu, kEqual, kNotEqual, kLess, kLessEqual, kSelect>({
+    with_opcodes<kClamp, kQuantize, kAbs, kNeg, kSign, kSin, kCos, kFloorDiv, kPow, kNot, kFloor, kCeil, kRound, kSqrt,
+                 kRsqrt, kExp, kLog, kTanh, kLogistic, kElu, kGelu, kGeluTanh, kHardSwish, kAdd, kSub, kMul, kDiv, kMin,
+                 kMax, kSquaredDifference, kPrelu, kEqual, kNotEqual, kLess, kLessEqual, kSelect>({
         .swish = &map_swish,
         .multiply_add = &multiply_add,
         .load_uint8 = &load_integers<NarrowU8>,
         .load_int8 = &load_integers<NarrowI8>,
         .load_int16 = &load_integers<NarrowI16>,
+        .load_int32 = &load_words,
         .load_half = &load_half,
         .store_uint8 = &store_bytes<false>,
         .store_int8 = &store_bytes<true>,
         .store_int16 = &store_shorts,
+        .truncate = &truncate,
+        .flip_top_bits = &flip_top_bits,
         .bilinear = &bilinear,
         .look_up = &look_up_bytes,
         .look_up_vbmi = look_up_bytes_vbmi,

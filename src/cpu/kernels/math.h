@@ -85,6 +85,43 @@ RP_INLINE F32 log(F32 x) {
   return ((x > 0) & (x < kInfinity)) ? result : special;
 }
 
+// Replaces each lane that is not `good` by `exact(lane)`.
+template <class Exact>
+RP_INLINE F32 mend(F32 values, I32 good, Exact exact) {
+  if (sum_of(good) == -kLanes) [[likely]] {
+    return values;
+  }
+  for (int i = 0; i < kLanes; ++i) {
+    if (good[i] == 0) values[i] = exact(i);
+  }
+  return values;
+}
+
+// x = k * pi / 2 + r, where k is even for the sine and odd for the cosine. Pi is in four parts, whose multiples are
+// exact up to the limit; the C library takes what lies beyond.
+template <bool kCosine>
+RP_INLINE F32 sine(F32 x) {
+  constexpr float kLimit = 30000;
+  const I32 near = abs(x) <= kLimit;
+  const F32 turns = round((near ? x : F32{}) * 0.318309886F + (kCosine ? 0.5F : 0.0F));
+  const F32 k = (kCosine ? 0.5F : 0.0F) - turns;
+  F32 r = fma(k, splat(9.670257568359375e-4F), fma(k, splat(3.140625F), x));
+  r = fma(k, splat(1.2154201256553421e-10F), fma(k, splat(6.2771141529083252e-7F), r));
+  r = as<F32>(as<U32>(r) ^ as<U32>(to_int(turns)) << 31);
+  const F32 square = r * r;
+  const F32 series =
+      polynomial(square, -1.0F / 6, 1.0F / 120, -1.0F / 5040, 1.0F / 362880, -1.0F / 39916800, 1.0F / 6227020800.0F);
+  return mend(fma(r * square, series, r), near,
+              [x](int i) { return kCosine ? __builtin_cosf(x[i]) : __builtin_sinf(x[i]); });
+}
+
+// The error grows with the result's logarithm, so the C library takes far results, and bases that have no logarithm.
+RP_INLINE F32 pow(F32 base, F32 exponent) {
+  constexpr float kLimit = 12;
+  const F32 logarithm = exponent * log(base);
+  return mend(exp(logarithm), abs(logarithm) <= kLimit, [=](int i) { return __builtin_powf(base[i], exponent[i]); });
+}
+
 // The tail of the normal distribution is within 1e-7, by formula 26.2.17 of Abramowitz and Stegun.
 RP_INLINE F32 gelu(F32 x) {
   constexpr float kDensity = 0.39894228F;

@@ -136,12 +136,16 @@ void resize_bytes(const ResizeTask& task) {
   }
 }
 
-// Lanes past `count` hold `filler`.
-RP_INLINE F32 first_lanes(F32 value, size_t count, float filler) {
+RP_INLINE I32 lane_indices() {
   I32 index;
   RP_UNROLL
   for (int lane = 0; lane < kLanes; ++lane) index[lane] = lane;
-  return count == kLanes ? value : index < static_cast<int32_t>(count) ? value : splat(filler);
+  return index;
+}
+
+// Lanes past `count` hold `filler`.
+RP_INLINE F32 first_lanes(F32 value, size_t count, float filler) {
+  return count == kLanes ? value : lane_indices() < static_cast<int32_t>(count) ? value : splat(filler);
 }
 
 // Few rows are padded with zeros, so that a row's sum doesn't depend on how many come with it.
@@ -158,6 +162,47 @@ void sum_rows(const float* input, size_t rows, size_t length, float scale, float
       totals[r] = (parts[0] + parts[1]) + (parts[2] + parts[3]);
     }
     store(sums + first, sum_each(totals) * scale, 4 * batch);
+  }
+}
+
+void sum_byte_rows(const std::byte* input, size_t rows, size_t length, float scale, float offset, std::byte* sums) {
+  for (size_t first = 0; first < rows; first += kLanes) {
+    const size_t batch = min<size_t>(rows - first, kLanes);
+    I32 totals[kLanes] = {};
+    for (size_t r = 0; r < batch; ++r, input += length) {
+      I32 total{};
+      for_each_vector<kVectorBytes>(
+          length, [&](size_t i, size_t count) RP_LAMBDA { total = add_bytes(total, load<U8>(input + i, count)); });
+      totals[r] = total;
+    }
+    const I32 result =
+        to_int(clamp(fma(to_float(sum_each(totals)), splat(scale), splat(offset)), F32{}, splat(255.0F)));
+    store(sums + first, part_of<4>(pack_bytes(result, result, result, result), 0), batch);
+  }
+}
+
+// Positions are counted in floats, downwards, so that both passes look for a maximum.
+void find_peaks(const float* input, size_t rows, size_t length, float sign, int32_t* positions) {
+  for (size_t first = 0; first < rows; first += kLanes) {
+    const size_t batch = min<size_t>(rows - first, kLanes);
+    const auto largest = [&](auto measure) RP_LAMBDA {
+      F32 partials[kLanes] = {};
+      for (size_t r = 0; r < batch; ++r) {
+        F32 peak = splat(-kInfinity);
+        for_each_vector(length, [&](size_t i, size_t count) RP_LAMBDA {
+          const F32 values = load<F32>(input + (first + r) * length + i, 4 * count) * sign;
+          peak = max(measure(first_lanes(values, count, -kInfinity), r, i), peak);
+        });
+        partials[r] = peak;
+      }
+      return fold_each(partials, [](F32 a, F32 b) { return max(a, b); });
+    };
+    const F32 peaks = largest([](F32 values, size_t /*r*/, size_t /*i*/) RP_LAMBDA { return values; });
+    const F32 places = largest([&](F32 values, size_t r, size_t i) RP_LAMBDA {
+      return values == peaks[r] ? to_float(-lane_indices()) - static_cast<float>(static_cast<int32_t>(i))
+                                : splat(-kInfinity);
+    });
+    store(positions + first, to_int(peaks == -kInfinity ? F32{} : -places), 4 * batch);
   }
 }
 
@@ -242,6 +287,8 @@ constinit const ReduceKernels kReduceKernels{
     .resize_floats = &resize_floats,
     .resize_bytes = &resize_bytes,
     .sum_rows = &sum_rows,
+    .sum_byte_rows = &sum_byte_rows,
+    .find_peaks = &find_peaks,
     .range = &range_of_row,
     .softmax = &softmax,
 };

@@ -11,8 +11,17 @@ namespace rp::cpu::RP_TIER {
 namespace {
 
 constexpr Tier assemble(const char* name, const Tier* narrower, const MatrixKernels* matrix) {
-  return {name,        kLanes,         kPackedRows, kGemmKernels, kWinogradKernels, kDepthwiseKernels,
-          kMapKernels, kReduceKernels, narrower,    matrix};
+  return {name,
+          kLanes,
+          kPackedRows,
+          kGemmKernels,
+          kWinogradKernels,
+          kDepthwiseKernels,
+          kMapKernels,
+          kIntegerKernels,
+          kReduceKernels,
+          narrower,
+          matrix};
 }
 
 }  // namespace
