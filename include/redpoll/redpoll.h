@@ -233,6 +233,9 @@ REDPOLL_API void redpoll_model_free(redpoll_model* model);
  * prepare or run it, fails with one message that lists them all. */
 REDPOLL_API redpoll_status redpoll_model_check_operators(const redpoll_model* model);
 
+/* The bytes that the model was loaded from. They last as long as it does. */
+REDPOLL_API const void* redpoll_model_bytes(const redpoll_model* model, size_t* size);
+
 REDPOLL_API size_t redpoll_model_signature_count(const redpoll_model* model);
 REDPOLL_API const char* redpoll_model_signature_key(const redpoll_model* model, size_t index);
 
@@ -288,7 +291,8 @@ REDPOLL_API const char* redpoll_runner_output_name(const redpoll_runner* runner,
 REDPOLL_API redpoll_status redpoll_runner_input(redpoll_runner* runner, size_t position, redpoll_tensor** tensor);
 REDPOLL_API redpoll_status redpoll_runner_output(redpoll_runner* runner, size_t position, redpoll_tensor** tensor);
 
-/* Any tensor, by its index in the file. Inputs, outputs and constants have data; others need `preserve_tensors`. */
+/* Any tensor, by its index in the file. Inputs, outputs and constants have data, and so have variable tensors, whose
+ * state may be read and written through it. Others need `preserve_tensors`. */
 REDPOLL_API redpoll_status redpoll_runner_tensor(redpoll_runner* runner, size_t graph, size_t index,
                                                  redpoll_tensor** tensor);
 
@@ -335,8 +339,8 @@ REDPOLL_API const int64_t* redpoll_tensor_dims(const redpoll_tensor* tensor);
 /* The shape that the model declares, with -1 for each dimension that it leaves open. */
 REDPOLL_API const int64_t* redpoll_tensor_declared_dims(const redpoll_tensor* tensor, size_t* rank);
 
-/* Dense and row-major. NULL until the tensor is written or its runner prepared. Only an input's numbers may be changed
- * through this pointer; strings go through redpoll_tensor_write(). */
+/* Dense and row-major. NULL until the tensor is written or its runner prepared. Only the numbers of an input or a
+ * variable may be changed through this pointer; strings go through redpoll_tensor_write(). */
 REDPOLL_API void* redpoll_tensor_data(const redpoll_tensor* tensor);
 REDPOLL_API size_t redpoll_tensor_byte_size(const redpoll_tensor* tensor);
 
@@ -448,10 +452,19 @@ typedef redpoll_status (*redpoll_operator_function)(void* context, redpoll_call*
 
 /* Makes models that are loaded with these options run each custom operator called `name` in two steps: `shape` sets
  * every output, and `run` fills them. Both see the inputs' data. `context` must outlive the models and their runners.
- */
+ * The name of a builtin operator, such as "ADD", replaces it; its options are then not given. */
 REDPOLL_API redpoll_status redpoll_options_add_operator(redpoll_options* options, const char* name,
                                                         redpoll_operator_function shape, redpoll_operator_function run,
                                                         void* context);
+
+/* Lets redpoll_runner_prepare() find the shapes beyond an operator that was added. `plan` is a shape rule for which
+ * only constants have data. Where that is not enough, it leaves the outputs unset. */
+REDPOLL_API redpoll_status redpoll_options_plan_operator(redpoll_options* options, const char* name,
+                                                         redpoll_operator_function plan);
+
+/* Which node is calling, as redpoll_model_operator() takes it. */
+REDPOLL_API size_t redpoll_call_graph(const redpoll_call* call);
+REDPOLL_API size_t redpoll_call_index(const redpoll_call* call);
 
 REDPOLL_API size_t redpoll_call_input_count(const redpoll_call* call);
 REDPOLL_API size_t redpoll_call_output_count(const redpoll_call* call);

@@ -17,6 +17,8 @@ struct redpoll_call : rp::State {
   std::vector<Operand> inputs;
   std::vector<Operand> outputs;
   rp::Bytes options;
+  size_t graph = 0;
+  size_t index = 0;
   rp::HostCall* shaping = nullptr;  // Only during the shape rule.
 };
 
@@ -27,6 +29,7 @@ struct Functions {
   redpoll_operator_function shape;
   redpoll_operator_function run;
   void* context;
+  redpoll_operator_function plan = nullptr;
 };
 
 struct CustomOperator : HostOpOf<CustomOperator> {
@@ -34,28 +37,44 @@ struct CustomOperator : HostOpOf<CustomOperator> {
                                     .max_inputs = OpTraits::kMany,
                                     .min_outputs = 0,
                                     .max_outputs = OpTraits::kMany,
-                                    .has_effects = true};
+                                    .has_effects = true,
+                                    .runs_in_planning = true};
   Functions functions;
   Bytes options;
+  size_t graph = 0;
+  size_t index = 0;
   std::vector<Value> declared_inputs;  // Of unknown type where omitted; the node has only the others.
   std::vector<Value> declared_outputs;
 
   Status run(HostCall& host) const override {
+    const bool planning = host.planning();
+    if (planning && functions.plan == nullptr) {
+      host.defer();
+      return {};
+    }
     auto& call = host.state<redpoll_call>();
     call.options = options;
+    call.graph = graph;
+    call.index = index;
     describe(declared_inputs, call.inputs);
     describe(declared_outputs, call.outputs);
-    for (size_t next = 0; redpoll_call::Operand & input : call.inputs) {
-      if (input.value.type.known()) static_cast<Tensor&>(input.value) = *host.in(next++);
+    for (size_t i = 0, next = 0; i < call.inputs.size(); ++i) {
+      Value& input = call.inputs[i].value;
+      if (input.type.known()) static_cast<Tensor&>(input) = *host.in(next++);
+      if (planning && !declared_inputs[i].constant()) input.data = nullptr;
     }
     call.shaping = &host;
-    Status status = invoke(functions.shape, call);
+    Status status = invoke(planning ? functions.plan : functions.shape, call);
     call.shaping = nullptr;
     RP_TRY(std::move(status));
     for (size_t i = 0; i < call.outputs.size(); ++i) {
       if (call.outputs[i].value.data != nullptr) continue;
-      return invalid_argument("its shape rule left out output {}; call redpoll_call_set_output() for each", i);
+      if (!planning) {
+        return invalid_argument("its shape rule left out output {}; call redpoll_call_set_output() for each", i);
+      }
+      host.defer();
     }
+    if (planning) return {};
     RP_TRY(invoke(functions.run, call));
     for (size_t i = 0; i < call.outputs.size(); ++i) {
       if (host.out(i).type.data == DataType::kString) RP_TRY(host.heap().keep_text(host.out(i).span<Text>()));
@@ -87,6 +106,8 @@ struct RegisteredOperator : CustomReader {
     CustomOperator op;
     op.functions = functions;
     op.options = options;
+    op.graph = static_cast<size_t>(&writer.graph - writer.module.graphs.data());
+    op.index = writer.graph.sources.size() - 1;
     for (const ValueId id : writer.inputs)
       op.declared_inputs.push_back(id == kNoValue ? Value() : writer.graph.value(id));
     for (const ValueId id : writer.outputs) op.declared_outputs.push_back(writer.graph.value(id));
@@ -130,6 +151,23 @@ redpoll_status redpoll_options_add_operator(redpoll_options* options, const char
   readers.insert(readers.begin(), std::move(registered));  // The first of a name is used.
   return REDPOLL_OK;
 }
+
+redpoll_status redpoll_options_plan_operator(redpoll_options* options, const char* name,
+                                             redpoll_operator_function plan) {
+  if (options == nullptr || name == nullptr || plan == nullptr) return rp::report_null(__func__);
+  for (auto& reader : options->import.custom_readers) {
+    if (reader->name != name) continue;
+    auto planned = std::make_shared<rp::RegisteredOperator>(static_cast<const rp::RegisteredOperator&>(*reader));
+    planned->functions.plan = plan;
+    reader = std::move(planned);
+    return REDPOLL_OK;
+  }
+  return rp::report(rp::invalid_argument("there is no operator {}; add it first", rp::Quoted{name}));
+}
+
+size_t redpoll_call_graph(const redpoll_call* call) { return call != nullptr ? call->graph : 0; }
+
+size_t redpoll_call_index(const redpoll_call* call) { return call != nullptr ? call->index : 0; }
 
 size_t redpoll_call_input_count(const redpoll_call* call) { return call != nullptr ? call->inputs.size() : 0; }
 

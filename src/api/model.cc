@@ -75,6 +75,11 @@ redpoll_status redpoll_model_check_operators(const redpoll_model* model) {
   return rp::report(rp::check_operators(model->shared->module));
 }
 
+const void* redpoll_model_bytes(const redpoll_model* model, size_t* size) {
+  if (size != nullptr) *size = model != nullptr ? model->shared->bytes.size() : 0;
+  return model != nullptr ? model->shared->bytes.data() : nullptr;
+}
+
 size_t redpoll_model_signature_count(const redpoll_model* model) {
   return model != nullptr ? model->shared->module.signatures.size() : 0;
 }

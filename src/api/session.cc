@@ -8,6 +8,7 @@
 #include "base/cpu_info.h"
 #include "cpu/cpu_backend.h"
 #include "graph/validate.h"
+#include "ops/variable_tensors.h"
 
 namespace rp {
 
@@ -31,6 +32,9 @@ redpoll_tensor* Entry::handle(ValueId id) {
     };
     if (executor_ && (context_.preserve_tensors || listed(graph_.inputs) || listed(graph_.outputs))) {
       tensor->slot = executor_->find_slot(id);
+    }
+    if (!listed(graph_.outputs)) {
+      if (Slot* state = ops::find_variable(graph_, id, context_.resources)) tensor->slot = state;
     }
   }
   return tensor.get();

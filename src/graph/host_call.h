@@ -65,6 +65,10 @@ class HostCall {
   Slot& out(size_t index) const { return *outputs_[index]; }
   // False where nothing reads the output, which may then be left as it is.
   bool wanted(size_t index) const { return wanted_[index]; }
+  // True where an operator that `runs_in_planning` is run for its shapes alone.
+  bool planning() const { return planning_; }
+  // In planning: the outputs' shapes are known only by running after all.
+  void defer() { planning_ = false; }
   // What the graph declares, or `fallback` where it declares nothing.
   virtual TensorType output_type(size_t index, const TensorType& fallback) const = 0;
 
@@ -114,6 +118,7 @@ class HostCall {
   std::vector<Slot*> expiring_;
   std::vector<Slot*> outputs_;
   std::vector<bool> wanted_;
+  bool planning_ = false;
 
  private:
   Status find_resource(size_t input, const void* kind, std::unique_ptr<State>*& place);

@@ -9,7 +9,7 @@ namespace rp {
 
 class NodeWriter;
 
-// Stands in for the custom operators of a .tflite file that have its name.
+// Stands in for the operators of a .tflite file that have its name.
 struct CustomReader {
   std::string name;
 

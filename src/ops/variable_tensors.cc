@@ -1,17 +1,35 @@
 #include "ops/variable_tensors.h"
 
+#include <algorithm>
 #include <cstring>
 
-#include "graph/host_call.h"
+#include "ops/resource_variable.h"
 
 namespace rp::ops {
 namespace {
 
 struct VariableTensors : ResourceOf<VariableTensors> {
-  std::vector<Slot> values;
-  bool stored = false;
+  const std::vector<Tensor>* declared = nullptr;
+  std::vector<Slot> values;  // Users may hold their addresses.
+  bool filled = false;
 
-  void reset() override { stored = false; }
+  Status start(const std::vector<Tensor>& variables) {
+    declared = &variables;
+    values.resize(variables.size());
+    for (size_t i = 0; !filled && i < values.size(); ++i) {
+      const TensorType& type = variables[i].type;
+      RP_TRY(values[i].allocate(type, variables[i].shape));
+      std::memset(values[i].data, type.data == DataType::kInt8 ? type.zero_point : 0, values[i].bytes());
+    }
+    filled = true;
+    return {};
+  }
+
+  // Should it fail, the next run tries again and tells.
+  void reset() override {
+    filled = false;
+    if (declared != nullptr) static_cast<void>(start(*declared));
+  }
 };
 
 }  // namespace
@@ -19,26 +37,33 @@ struct VariableTensors : ResourceOf<VariableTensors> {
 Status LoadVariables::run(HostCall& call) const {
   VariableTensors* state = nullptr;
   RP_TRY(call.resource(0, state));
-  for (size_t i = 0; i < variables.size(); ++i) {
-    if (state->stored) {
-      RP_TRY(call.out(i).assign(state->values[i]));
-      continue;
-    }
-    const TensorType& type = variables[i].type;
-    RP_TRY(call.out(i).allocate(type, variables[i].shape));
-    std::memset(call.out(i).data, type.data == DataType::kInt8 ? type.zero_point : 0, variables[i].bytes());
-  }
+  RP_TRY(state->start(variables));
+  for (size_t i = 0; i < variables.size(); ++i) RP_TRY(call.out(i).assign(state->values[i]));
   return {};
 }
 
 Status StoreVariables::run(HostCall& call) const {
   VariableTensors* state = nullptr;
   RP_TRY(call.resource(0, state));
-  state->stored = false;
-  state->values.resize(call.input_count() - 1);
+  state->filled = false;
   for (size_t i = 0; i < state->values.size(); ++i) RP_TRY(state->values[i].assign(*call.in(i + 1)));
-  state->stored = true;
+  state->filled = true;
   return {};
+}
+
+Slot* find_variable(const Graph& graph, ValueId id, Resources& resources) {
+  // A graph with variables starts with their handle and their loading.
+  if (graph.nodes.size() < 2) return nullptr;
+  const auto* handle = graph.nodes[0].op->as<ResourceHandle>();
+  const auto* load = graph.nodes[1].op->as<LoadVariables>();
+  const std::vector<ValueId>& ids = graph.nodes[1].outputs;
+  const auto found = std::find(ids.begin(), ids.end(), id);
+  if (handle == nullptr || load == nullptr || found == ids.end()) return nullptr;
+  std::unique_ptr<State>& place = *resources.find(resources.index_of(handle->name));
+  if (!place) place = std::make_unique<VariableTensors>();
+  if (place->kind() != &VariableTensors::kKind) return nullptr;
+  auto& state = static_cast<VariableTensors&>(*place);
+  return state.start(load->variables).ok() ? &state.values[static_cast<size_t>(found - ids.begin())] : nullptr;
 }
 
 }  // namespace rp::ops

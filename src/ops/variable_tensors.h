@@ -3,6 +3,8 @@
 #include <vector>
 
 #include "base/tensor.h"
+#include "graph/graph.h"
+#include "graph/host_call.h"
 #include "graph/op.h"
 
 namespace rp::ops {
@@ -23,5 +25,8 @@ struct StoreVariables : HostOpOf<StoreVariables> {
       .max_inputs = OpTraits::kMany, .min_outputs = 0, .max_outputs = 0, .has_effects = true};
   Status run(HostCall& call) const override;
 };
+
+// Where a runner keeps the state of one of a graph's variable tensors; null for any other value.
+Slot* find_variable(const Graph& graph, ValueId id, Resources& resources);
 
 }  // namespace rp::ops

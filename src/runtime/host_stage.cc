@@ -22,8 +22,10 @@ class HostStage final : public Stage, private HostCall {
   }
 
   Status prepare(bool& done) override {
-    done = op_.traits().runs_in_planning;
-    return done ? run() : Status();
+    planning_ = op_.traits().runs_in_planning;
+    Status status = planning_ ? run() : Status();
+    done = std::exchange(planning_, false);
+    return status;
   }
 
   Status run() override {
@@ -31,7 +33,7 @@ class HostStage final : public Stage, private HostCall {
     Status status = op_.run(*this);
     // What an output borrows may change before the user reads it.
     for (size_t i = 0; context_.preserve_tensors && status.ok() && i < outputs_.size(); ++i) {
-      if (wanted(i)) status = outputs_[i]->own();
+      if (wanted(i) && outputs_[i]->data != nullptr) status = outputs_[i]->own();
     }
     return status.ok() ? Status() : std::move(status).within(graph_.describe_source(node_.source));
   }

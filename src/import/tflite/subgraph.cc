@@ -114,7 +114,7 @@ class SubgraphReader {
 
   Status translate(OperatorReader& reader) const {
     for (const auto& custom : options_.custom_readers) {
-      if (reader.code.code != kCustomCode || reader.code.name != custom->name) continue;
+      if (reader.code.name != custom->name) continue;
       Bytes bytes;
       RP_TRY(reader.custom_options(bytes));
       return custom->read(reader, bytes);
