@@ -201,6 +201,8 @@ REDPOLL_API const char* redpoll_type_name(redpoll_type type);
  *   fallback           "true" (default): what the GPU can't run goes to the CPU, with one warning. "false": it fails.
  *   precision          "fp32", or "fp16" to store floats as halves on the GPU. Default: "fp32" if max_precision is
  *                      the first priority, else "fp16".
+ *   fp32_operators     Operators whose tensors and weights stay fp32 under "fp16", with commas between them: types,
+ *                      names of nodes or outputs, indices and ranges ("12", "3-7"; "2:12" in graph 2).
  *   priorities         Any of "max_precision,min_memory_usage,min_latency", in the order in which they matter.
  *   usage              "fast_single_answer" (default), or "sustained_speed" to compile shapes into the shaders.
  *   cache_dir          A folder that keeps compiled shaders between processes.
@@ -382,6 +384,38 @@ REDPOLL_API redpoll_status redpoll_options_use_vulkan_device(redpoll_options* op
  * barrier of the application's. Under GL and OpenCL, a run that has nothing to bring to the host doesn't wait for the
  * GPU. */
 REDPOLL_API redpoll_status redpoll_tensor_bind(redpoll_tensor* tensor, const redpoll_buffer* buffer);
+
+/* ---- Profiles ---- */
+
+/* One call of one kernel. A back end may fuse several operators into a step, or need none or several for one. */
+typedef struct redpoll_step {
+  size_t id; /* Small, and the same for the same work in each round of a loop and each run of this runner. */
+  const char* kernel;
+  const char* backend; /* As in redpoll_placement. */
+  const char* shapes;  /* For people to read. */
+  size_t graph;
+  const int32_t* operators; /* Indices in that graph, in order. */
+  size_t operator_count;
+  uint64_t multiply_adds; /* Of linear layers. */
+  uint64_t bytes;         /* Of its inputs, weights and outputs. */
+  double seconds;
+} redpoll_step;
+
+/* Runs as redpoll_runner_run() does, and gives the steps in the order in which they ran. Their times add up to that of
+ * a run without a profile. They last until the next such call. The first call plans anew, so it is slow. */
+REDPOLL_API redpoll_status redpoll_runner_profile(redpoll_runner* runner, const redpoll_step** steps, size_t* count);
+
+typedef struct redpoll_statistics {
+  size_t graph;          /* The runner's. */
+  uint64_t weight_bytes; /* The whole model's constants, before they are packed. */
+  uint64_t arena_bytes;  /* Host memory for the tensors between steps, at the largest shapes so far. */
+  uint64_t multiply_adds;
+  const uint64_t* operator_multiply_adds; /* For each operator of the graph. They last until the next such call. */
+  int32_t partial; /* Not 0 where the counts leave out loops, branches or shapes that depend on data. */
+} redpoll_statistics;
+
+/* Plans anew for the present input shapes, and counts. Where that fails, the first two fields are still set. */
+REDPOLL_API redpoll_status redpoll_runner_statistics(redpoll_runner* runner, redpoll_statistics* statistics);
 
 /* ---- Frames ---- */
 

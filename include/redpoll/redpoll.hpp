@@ -396,6 +396,20 @@ class Runner {
     return std::span(entries, count);
   }
 
+  // Runs once. Good until the next call.
+  Result<std::span<const redpoll_step>> profile() {
+    const redpoll_step* steps = nullptr;
+    size_t count = 0;
+    if (const auto ran = detail::check(redpoll_runner_profile(handle(), &steps, &count)); !ran) return ran.error();
+    return std::span(steps, count);
+  }
+
+  Result<redpoll_statistics> statistics() {
+    redpoll_statistics counted{};
+    if (const auto done = detail::check(redpoll_runner_statistics(handle(), &counted)); !done) return done.error();
+    return counted;
+  }
+
   redpoll_counters counters() const {
     redpoll_counters counted{};
     redpoll_runner_counters(handle(), &counted);

@@ -53,11 +53,13 @@ const std::vector<Listed>& all_devices() {
 
 }  // namespace
 
-Status make_placer(redpoll_options& options, Placer& placer) {
+Status make_placer(const Module& module, redpoll_options& options, Placer& placer) {
   using enum redpoll_options::Precision;
   const bool half =
       options.precision == kFp16 || (options.precision == kUnset && options.priorities[0] != Priority::kMaxPrecision);
   options.precision = kFp32;
+  OperatorSet fp32_operators;
+  RP_TRY(fp32_operators.select(module, options.fp32_operators).within("option fp32_operators"));
   if (options.backend == Choice::kCpu || options.backend == Choice::kReference) return {};
   gpu::OpenDevice device;
   if (Status status = gpu::open_device(api_of(options.backend), options.device, device); !status.ok()) {
@@ -73,7 +75,9 @@ Status make_placer(redpoll_options& options, Placer& placer) {
   options.backend = kApiChoices[static_cast<size_t>(device.api)];
   options.device = device.index;
   if (half) options.precision = kFp16;
-  placer = Placer(gpu::make_accelerator(std::move(device), settings_of(options)), options.fallback);
+  gpu::Settings settings = settings_of(options);
+  settings.fp32_operators = std::move(fp32_operators);
+  placer = Placer(gpu::make_accelerator(std::move(device), settings), options.fallback);
   return {};
 }
 

@@ -117,6 +117,17 @@ bool parse_names(std::string_view text, redpoll_options& options) {
   return true;
 }
 
+bool parse_fp32_operators(std::string_view text, redpoll_options& options) {
+  options.fp32_operators = split_at_commas(text);
+  return true;
+}
+
+std::string show_fp32_operators(const redpoll_options& options) {
+  std::string text;
+  for (const std::string& name : options.fp32_operators) text += text.empty() ? name : "," + name;
+  return text;
+}
+
 // Every binding sets options through this one table.
 struct Option {
   const char* name;
@@ -136,6 +147,7 @@ constexpr Option kOptions[] = {
     {"fallback", R"("true" or "false")", &parse_flag<&O::fallback>, &show_flag<&O::fallback>},
     {"precision", R"("fp32" or "fp16")", &parse_choice<&O::precision, kPrecisions>,
      &show_choice<&O::precision, kPrecisions>},
+    {"fp32_operators", "operators with commas between them", &parse_fp32_operators, &show_fp32_operators},
     {"priorities", R"("min_latency", "min_memory_usage" and "max_precision", each at most once, with commas between)",
      &parse_priorities, &show_priorities},
     {"usage", R"("fast_single_answer" or "sustained_speed")", &parse_choice<&O::usage, kUsages>,

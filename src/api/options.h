@@ -20,6 +20,7 @@ struct redpoll_options {
   std::optional<size_t> device;
   bool fallback = true;
   Precision precision = Precision::kUnset;
+  std::vector<std::string> fp32_operators;
   std::array<Priority, 3> priorities{Priority::kMaxPrecision, Priority::kMinMemoryUsage, Priority::kMinLatency};
   Usage usage = Usage::kFastSingleAnswer;
   std::string cache_dir;

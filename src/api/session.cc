@@ -114,7 +114,7 @@ Status Session::start(std::shared_ptr<const Model> model, const redpoll_options&
 
 Status Session::make_engine(const redpoll_options& options, Engine& engine) const {
   engine.options = options;
-  RP_TRY(make_placer(engine.options, engine.placer));
+  RP_TRY(make_placer(module(), engine.options, engine.placer));
   int& threads = engine.options.threads;
   if (options.backend == redpoll_options::Backend::kReference) {
     engine.backend = std::make_unique<Backend>();
@@ -127,10 +127,14 @@ Status Session::make_engine(const redpoll_options& options, Engine& engine) cons
   return make_cpu_backend(model_->weights, threads, engine.backend);
 }
 
-Status Session::exchange(Engine& engine) {
+void Session::drop_plans() {
   for (const std::unique_ptr<Entry>& made : entries_) {
     if (made) made->drop_plans();
   }
+}
+
+Status Session::exchange(Engine& engine) {
+  drop_plans();
   std::swap(options_, engine.options);
   std::swap(context_.backend, engine.backend);
   std::swap(context_.placer, engine.placer);

@@ -11,11 +11,14 @@
 
 namespace rp {
 
+class Profiler;
+
 // One graph as the user sees it: its tensors and, for the main graph and signatures, the means to run it.
 class Entry {
  public:
   Entry(Context& context, size_t graph, bool runnable);
 
+  const Graph& graph() const { return graph_; }
   const std::vector<redpoll_tensor*>& inputs() const { return inputs_; }
   const std::vector<redpoll_tensor*>& outputs() const { return outputs_; }
   // By the file's index, which must be in range.
@@ -52,8 +55,11 @@ class Session {
   const Module& module() const { return model_->module; }
   Entry& entry(size_t graph);
   Watch& watch() { return context_.workspace.watch; }
-  void observe(StepObserver* observer) { context_.workspace.observer = observer; }
+  Workspace& workspace() { return context_.workspace; }
+  void drop_plans();
   void reset_state() { context_.resources.reset(); }
+
+  std::shared_ptr<Profiler> profiler;  // Shared only so that a build without profiles needs no destructor.
 
  private:
   // What options decide.

@@ -27,8 +27,10 @@ bool mixes_float_types(const Instruction& instruction) {
 
 class GpuBackend final : public Accelerator {
  public:
-  GpuBackend(OpenDevice device, const Target& target, const std::string& cache_folder)
-      : workshop_(std::move(device), target, cache_folder) {}
+  GpuBackend(OpenDevice device, const Target& target, const Settings& settings)
+      : workshop_(std::move(device), target, settings.cache_folder) {
+    workshop_.fp32_operators = settings.fp32_operators;
+  }
 
   const char* name() const override { return api_name(workshop_.device.api); }
 
@@ -38,7 +40,11 @@ class GpuBackend final : public Accelerator {
     return counters;
   }
 
-  Status optimize(Program& program) const override {
+  Status optimize(Program& program, const Graph& graph) const override {
+    const auto stays_fp32 = [&](const Instruction& step) {
+      return workshop_.fp32_operators.contains(graph, step.source);
+    };
+    const std::vector<const Operand*> fp32 = operands_of(program, stays_fp32);  // Before fusion hides their sources.
     const auto fusable = [](const Instruction& instruction) { return fuses(instruction); };
     RP_TRY(unroll_recurrences(program));
     if (!workshop_.target.half) RP_TRY(round_dynamic_inputs(program));
@@ -49,7 +55,8 @@ class GpuBackend final : public Accelerator {
     RP_TRY(fuse_epilogues(program, fusable));
     remove_dead_instructions(program);
     if (workshop_.target.half)
-      store_as_halves(program, [](const Instruction& step) { return mixes_float_types(step); });
+      store_as_halves(
+          program, [&](const Instruction& step) { return mixes_float_types(step) && !stays_fp32(step); }, fp32);
     return {};
   }
 
@@ -68,7 +75,7 @@ class GpuBackend final : public Accelerator {
 
 std::unique_ptr<Accelerator> make_accelerator(OpenDevice device, const Settings& settings) {
   const Target target{device.info, settings.half, settings.bake_sizes, settings.reuse_memory};
-  return std::make_unique<GpuBackend>(std::move(device), target, settings.cache_folder);
+  return std::make_unique<GpuBackend>(std::move(device), target, settings);
 }
 
 }  // namespace rp::gpu

@@ -120,6 +120,8 @@ class GpuPlan final : public DevicePlan {
     };
     for (const Operand* input : program_.inputs) only_on_host[id(input)] = true;
     segments_.emplace_back();
+    Target fp32_target = workshop_.target;
+    fp32_target.half = false;
     for (const Instruction& instruction : program_.instructions) {
       const bool on_host = is_host_step(instruction) || find_obstacle(instruction) != nullptr;
       if (!on_host && !segments_.back().host_steps.empty()) segments_.push_back({launches.size(), launches.size()});
@@ -132,7 +134,8 @@ class GpuPlan final : public DevicePlan {
         RP_TRY(host.create_kernel(instruction, segment.host_steps.emplace_back(&instruction, nullptr).second));
         continue;
       }
-      lower(instruction, arena, workshop_.target, launches);
+      const bool stays_fp32 = workshop_.fp32_operators.contains(graph_, instruction.source);
+      lower(instruction, arena, stays_fp32 ? fp32_target : workshop_.target, launches);
       for (; segment.end_launch < launches.size(); ++segment.end_launch) {
         Status status = check_limits(launches[segment.end_launch], workshop_.target.device);
         if (!status.ok()) return std::move(status).within(graph_.describe_source(instruction.source));

@@ -2,6 +2,7 @@
 
 #include "gpu/memory.h"
 #include "gpu/pipelines.h"
+#include "graph/operator_set.h"
 
 namespace rp::gpu {
 
@@ -15,6 +16,7 @@ struct Workshop {
 
   OpenDevice device;
   Target target;
+  OperatorSet fp32_operators;
   DeviceCounters counters;
   DeviceMemory memory;
   PipelineStore pipelines;

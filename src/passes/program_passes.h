@@ -42,8 +42,10 @@ Status unroll_recurrences(Program& program);
 // Spells out DynamicQuantization as reductions and a formula, for kernels that multiply floats.
 Status round_dynamic_inputs(Program& program);
 
-// Makes float16 of the float32 tensors within the program, where all that use them allow it.
-void store_as_halves(Program& program, InstructionTest mixes_float_types);
+// Makes float16 of the float32 tensors within the program, where all that use them allow it, but for `kept`.
+void store_as_halves(Program& program, InstructionTest mixes_float_types, std::span<const Operand* const> kept);
+// The inputs and outputs of the chosen instructions.
+std::vector<const Operand*> operands_of(const Program& program, InstructionTest chosen);
 
 void remove_dead_instructions(Program& program);
 

@@ -2,7 +2,17 @@
 
 namespace rp {
 
-void store_as_halves(Program& program, InstructionTest mixes_float_types) {
+std::vector<const Operand*> operands_of(const Program& program, InstructionTest chosen) {
+  std::vector<const Operand*> operands;
+  for (const Instruction& instruction : program.instructions) {
+    if (!chosen(instruction)) continue;
+    operands.insert(operands.end(), instruction.inputs.begin(), instruction.inputs.end());
+    operands.insert(operands.end(), instruction.outputs.begin(), instruction.outputs.end());
+  }
+  return operands;
+}
+
+void store_as_halves(Program& program, InstructionTest mixes_float_types, std::span<const Operand* const> kept) {
   // Smaller tensors gain nothing, and are often statistics or positions that need the precision.
   constexpr int64_t kFewestElements = 256;
   std::vector<bool> keeps(program.operands.size());
@@ -16,11 +26,9 @@ void store_as_halves(Program& program, InstructionTest mixes_float_types) {
     }
   }
   for (const Operand* output : program.outputs) keep(output);
-  for (const Instruction& instruction : program.instructions) {
-    if (mixes_float_types(instruction)) continue;
-    for (const Operand* operand : instruction.inputs) keep(operand);
-    for (const Operand* operand : instruction.outputs) keep(operand);
-  }
+  for (const Operand* operand : kept) keep(operand);
+  for (const Operand* operand : operands_of(program, [&](const Instruction& step) { return !mixes_float_types(step); }))
+    keep(operand);
   for (Operand& operand : program.operands) {
     if (keeps[static_cast<size_t>(operand.root()->id)]) continue;
     operand.type = DataType::kFloat16;

@@ -40,7 +40,7 @@ class Accelerator {
   virtual DeviceCounters counters() const = 0;
 
   // As Backend::optimize().
-  virtual Status optimize(Program& program) const = 0;
+  virtual Status optimize(Program& program, const Graph& graph) const = 0;
   // Why the device can't run an instruction that is no host step; null if it can.
   virtual const char* obstacle(const Instruction& instruction) const = 0;
   // Host steps, and instructions with an obstacle, get kernels from `host`. The first three arguments and the

@@ -35,6 +35,9 @@ class HostStage final : public Stage, private HostCall {
     for (size_t i = 0; context_.preserve_tensors && status.ok() && i < outputs_.size(); ++i) {
       if (wanted(i) && outputs_[i]->data != nullptr) status = outputs_[i]->own();
     }
+    if (context_.workspace.observer != nullptr) [[unlikely]] {
+      context_.workspace.observer->on_host_node(graph_, node_);
+    }
     return status.ok() ? Status() : std::move(status).within(graph_.describe_source(node_.source));
   }
 

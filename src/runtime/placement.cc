@@ -63,7 +63,7 @@ Status Placer::place(Program& program, const Graph& graph, const StageSpec& stag
   if (is_shape_arithmetic(program, stage)) {
     place_all({Place::kHost, kShapeArithmetic});
   } else {
-    RP_TRY(accelerator_->optimize(program));
+    RP_TRY(accelerator_->optimize(program, graph));
     for (const Instruction& instruction : program.instructions) {
       if (is_host_step(instruction)) {
         found.try_emplace(instruction.source, Verdict{Place::kHost, kHostStep});

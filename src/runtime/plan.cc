@@ -1,7 +1,6 @@
 #include "runtime/plan.h"
 
 #include <algorithm>
-#include <chrono>
 
 #include "base/watch.h"
 
@@ -57,21 +56,19 @@ Status Plan::bind(std::span<Slot* const> inputs, std::span<Slot* const> outputs,
   return {};
 }
 
-Status Plan::run_observed(size_t step, Workspace& workspace, std::byte* scratch) {
-  const auto start = std::chrono::steady_clock::now();
-  RP_TRY(kernels_[step]->run(workspace.pool, scratch));
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  workspace.observer->on_step(*graph_, program_.instructions[step], *kernels_[step], elapsed.count());
-  return {};
-}
-
 Status Plan::run(std::span<Slot* const> inputs, std::span<Slot* const> outputs, Workspace& workspace) {
   RP_TRY(bind(inputs, outputs, workspace));
-  if (device_plan_) return device_plan_->run(inputs, outputs, workspace.pool);
+  if (device_plan_) {
+    RP_TRY(device_plan_->run(inputs, outputs, workspace.pool));
+    if (workspace.observer != nullptr) workspace.observer->on_submission(program_);
+    return {};
+  }
   std::byte* scratch = workspace.arena.data() + layout_.arena_bytes;
   for (size_t step = 0; step < kernels_.size(); ++step) {
-    Status status = workspace.observer == nullptr ? kernels_[step]->run(workspace.pool, scratch)
-                                                  : run_observed(step, workspace, scratch);
+    Status status = kernels_[step]->run(workspace.pool, scratch);
+    if (workspace.observer != nullptr) [[unlikely]] {
+      workspace.observer->on_step(program_.instructions[step], kernels_[step]->name());
+    }
     // Tasks may have been skipped, so no later step may look at the result.
     if (workspace.watch.poll()) [[unlikely]] {
       status = workspace.watch.failure();

@@ -10,24 +10,17 @@
 #include "runtime/accelerator.h"
 #include "runtime/backend.h"
 #include "runtime/memory_layout.h"
+#include "runtime/observer.h"
 
 namespace rp {
-
-// Hears how long each step took. While one is set, a run reads the clock between steps.
-class StepObserver {
- public:
-  virtual void on_step(const Graph& graph, const Instruction& instruction, const Kernel& kernel, double seconds) = 0;
-
- protected:
-  ~StepObserver() = default;
-};
 
 // What the plans of one runner share. A plan leaves nothing in the arena, and none runs inside another.
 struct Workspace {
   Watch watch;
   ThreadPool pool;
   Buffer arena;
-  StepObserver* observer = nullptr;
+  PlanObserver* plan_observer = nullptr;
+  StepObserver* observer = nullptr;  // Only during a profiled run.
 };
 
 // A Program with its kernels chosen and its memory laid out.
@@ -53,7 +46,6 @@ class Plan {
   };
 
   void add_bindings();
-  Status run_observed(size_t step, Workspace& workspace, std::byte* scratch);
   Status bind(std::span<Slot* const> inputs, std::span<Slot* const> outputs, Workspace& workspace);
 
   Program program_;

@@ -71,6 +71,8 @@ class PlannedStage final : public Stage {
         RP_TRY(lower(*entry));
         RP_TRY(entry->plan.compile(setup_.graph, *setup_.context.backend, setup_.spec.ports));
       }
+      if (PlanObserver* observer = setup_.context.workspace.plan_observer)
+        observer->on_planned(setup_.graph, entry->plan.program());
       if (plans_.size() == kKeptPlans) plans_.pop_back();
       found = plans_.insert(plans_.end(), std::move(entry));
     }
@@ -119,6 +121,8 @@ class PlannedStage final : public Stage {
 
     std::vector<bool> claimed;
     for (const ValueId id : spec.outputs) add_output(program, operands[id], claimed);
+    if (PlanObserver* observer = setup_.context.workspace.plan_observer)
+      observer->on_lowered(setup_.graph, spec, program);
     return {};
   }
 

@@ -50,7 +50,7 @@ class Shaders : public ::testing::TestWithParam<gpu::Api> {
     RP_TRY(sketch.take_status());
     program.outputs.push_back(
         output->base != nullptr || output->role != Operand::Role::kComputed ? duplicate(program, output) : output);
-    RP_TRY(accelerator->optimize(program));
+    RP_TRY(accelerator->optimize(program, Graph()));
     for (const Instruction& instruction : program.instructions) {
       if (const char* obstacle = accelerator->obstacle(instruction)) return unsupported("{}", obstacle);
     }

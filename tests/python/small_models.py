@@ -70,3 +70,17 @@ def accumulator():
     state = builder.tensor("state", np.float32, [1, 1], variable=True)
     y = builder.op("RNN", [x, one, one, zero, state], builder.tensor("y", np.float32, [1, 1]), schema.RNNOptionsT())
     return builder.finish([y, spare])
+
+
+def overflowing(factor=300.0):
+    """Four dense layers with a product midway, operator 2, that grows to `factor` squared. The next layer undoes it."""
+    builder, random = ModelBuilder(), np.random.default_rng(0)
+
+    def dense(value, name, scale):
+        weights = builder.constant(np.float32(random.uniform(-1, 1, (32, 32)) * scale / 3))
+        result = builder.tensor(name, np.float32, [16, 32])
+        return builder.op("FULLY_CONNECTED", [value, weights, -1], result, schema.FullyConnectedOptionsT())
+
+    grown = dense(dense(builder.input("x", np.float32, [16, 32]), "first", 1), "grown", factor)
+    squared = builder.op("MUL", [grown, grown], builder.tensor("squared", np.float32, [16, 32]), schema.MulOptionsT())
+    return builder.finish([dense(dense(squared, "shrunk", 1 / factor), "y", 1)])

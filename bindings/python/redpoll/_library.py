@@ -71,6 +71,32 @@ class Counters(ctypes.Structure):
     )
 
 
+class Step(ctypes.Structure):
+    _fields_ = (
+        ("id", c_size_t),
+        ("kernel", c_char_p),
+        ("backend", c_char_p),
+        ("shapes", c_char_p),
+        ("graph", c_size_t),
+        ("operators", POINTER(c_int32)),
+        ("operator_count", c_size_t),
+        ("multiply_adds", c_uint64),
+        ("bytes", c_uint64),
+        ("seconds", ctypes.c_double),
+    )
+
+
+class Statistics(ctypes.Structure):
+    _fields_ = (
+        ("graph", c_size_t),
+        ("weight_bytes", c_uint64),
+        ("arena_bytes", c_uint64),
+        ("multiply_adds", c_uint64),
+        ("operator_multiply_adds", POINTER(c_uint64)),
+        ("partial", c_int32),
+    )
+
+
 class Plane(ctypes.Structure):
     _fields_ = (("data", c_void_p), ("size", c_size_t), ("row_stride", c_size_t), ("pixel_stride", c_size_t))
 
@@ -146,6 +172,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "runner_option": (_Status, _Handle, c_char_p, POINTER(c_char_p)),
     "runner_placement": (_Status, _Handle, c_size_t, POINTER(POINTER(Placement)), POINTER(c_size_t)),
     "runner_counters": (_Status, _Handle, POINTER(Counters)),
+    "runner_profile": (_Status, _Handle, POINTER(POINTER(Step)), POINTER(c_size_t)),
+    "runner_statistics": (_Status, _Handle, POINTER(Statistics)),
     "tensor_name": (c_char_p, _Handle),
     "tensor_index": (c_size_t, _Handle),
     "tensor_type": (_Type, _Handle),

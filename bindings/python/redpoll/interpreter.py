@@ -8,7 +8,7 @@ import operator
 import os
 import weakref
 from collections.abc import Callable, Sequence
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,12 +18,14 @@ from redpoll._frame import Box, Pixels, write_frame
 from redpoll._handles import Model, Options, Runner
 from redpoll._library import UNRESOLVED_OPS, check, layout_version, lib, run, signals
 from redpoll._metadata import Metadata, read_metadata
+from redpoll._profile import Statistics, Step, profile, statistics
 from redpoll._tensor import Array, Tensor
 from redpoll._views import Views
 
 __all__ = ["Interpreter", "OpResolverType", "SignatureRunner"]
 
 _RUNNING = object()
+_T = TypeVar("_T")
 
 
 @enum.unique
@@ -50,6 +52,7 @@ class Interpreter:
         device: Which of the API's devices, by its index in `redpoll.devices()`.
         fallback: Whether what the GPU can't run goes to the CPU, with one warning, instead of failing.
         precision: "fp32", or "fp16" to store floats as halves on the GPU. None follows `priorities`.
+        fp32_operators: Operators that stay fp32 under "fp16": indices, types or names, as `redpoll verify` suggests.
         priorities: Any of "max_precision", "min_memory_usage" and "min_latency", the most important first.
         usage: "fast_single_answer" (the default), or "sustained_speed" to compile shapes into the shaders.
         cache_dir: A folder that keeps compiled shaders between processes.
@@ -79,6 +82,7 @@ class Interpreter:
         device: int | None = None,
         fallback: bool = True,
         precision: str | None = None,
+        fp32_operators: Sequence[str | int] | None = None,
         priorities: Sequence[str] | None = None,
         usage: str | None = None,
         cache_dir: str | os.PathLike[str] | None = None,
@@ -97,6 +101,7 @@ class Interpreter:
                 "device": device,
                 "fallback": fallback,
                 "precision": precision,
+                "fp32_operators": fp32_operators,
                 "priorities": priorities,
                 "usage": usage,
                 "cache_dir": cache_dir,
@@ -272,6 +277,7 @@ class Interpreter:
             "device": int(option("device")) if option("device") else None,
             "fallback": option("fallback") == "true",
             "precision": option("precision"),
+            "fp32_operators": option("fp32_operators").split(",") if option("fp32_operators") else None,
             "priorities": option("priorities").split(","),
             "usage": option("usage"),
             "cache_dir": option("cache_dir") or None,
@@ -287,6 +293,14 @@ class Interpreter:
     def get_counters(self) -> dict[str, int]:
         """What the GPU has done since the options were last set: dispatches, bytes copied, and more."""
         return self._runner.counters()
+
+    def profile(self) -> list[Step]:
+        """Runs as `invoke` does, and returns each step's time and work. The first call is slow, so take a later one."""
+        return self._holding(profile)
+
+    def get_statistics(self) -> Statistics:
+        """The model's multiply-adds and memory at the present input shapes."""
+        return self._holding(statistics)
 
     def get_input_details(self) -> list[TensorDetails]:
         return [describe(tensor) for tensor in self._runner.inputs]
@@ -329,6 +343,16 @@ class Interpreter:
             }
             for index, (name, inputs, outputs) in enumerate(self._model.operators(0))
         ]
+
+    def _holding(self, call: Callable[[Runner], _T]) -> _T:
+        self._check_unheld()
+        self._check_allocated(RuntimeError)
+        self._holds.append(_RUNNING)
+        try:
+            return call(self._runner)
+        finally:
+            self._holds.remove(_RUNNING)
+            self._views.renew()
 
     def _first_view(self, index: int) -> Array:
         make = self._tensor(index).view_maker(owner=self._runner)
@@ -447,8 +471,8 @@ def _source(path: str | os.PathLike[str] | None, content: bytes | bytearray | me
     return bytes(content)  # Copies only a buffer that could change under the model.
 
 
-def _names(names: Sequence[str] | None) -> str:
-    return names if isinstance(names, str) else ",".join(() if names is None else names)
+def _names(names: Sequence[str | int] | None) -> str:
+    return names if isinstance(names, str) else ",".join(map(str, () if names is None else names))
 
 
 def _runner_options(arguments: dict[str, Any]) -> dict[str, str]:
@@ -459,6 +483,7 @@ def _runner_options(arguments: dict[str, Any]) -> dict[str, str]:
         "device": lambda index: "" if index is None else str(index),
         "fallback": lambda allowed: "true" if allowed else "false",
         "precision": lambda name: "" if name is None else str(name),
+        "fp32_operators": _names,
         "priorities": _names,
         "usage": lambda name: "fast_single_answer" if name is None else str(name),
         "cache_dir": lambda path: "" if path is None else os.fsdecode(path),
