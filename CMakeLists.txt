@@ -31,6 +31,7 @@ if(REDPOLL_CCACHE)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/batches.cmake)
 include(cmake/dependencies.cmake)
 
 add_subdirectory(src)

@@ -1,7 +1,4 @@
-file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS *.cc)
-list(FILTER engine_sources EXCLUDE REGEX "/src/(cpu/kernels|gpu/(vulkan|opencl|gles))/")
-
-add_library(redpoll_engine OBJECT ${engine_sources})
+add_library(redpoll_engine OBJECT)
 target_include_directories(redpoll_engine PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(redpoll_engine PRIVATE REDPOLL_VERSION="${PROJECT_VERSION}")
 # Contraction is off so that results don't depend on which sums a compiler fuses; kernels ask for FMA by name.
@@ -11,11 +8,17 @@ set_target_properties(redpoll_engine PROPERTIES CXX_VISIBILITY_PRESET hidden VIS
 target_link_libraries(redpoll_engine PUBLIC Threads::Threads ${CMAKE_DL_LIBS} PRIVATE redpoll_flatbuffers)
 
 # Loading and planning are built for size; what a run spends its time in is built for speed.
-set(cold_sources ${engine_sources})
-list(FILTER cold_sources EXCLUDE REGEX "/src/(base|cpu|frame|primitives|runtime)/")
-set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 target_compile_options(redpoll_engine PRIVATE $<$<CONFIG:Release>:-O2>)
+file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS graph/*.cc import/*.cc ops/*.cc passes/*.cc)
+redpoll_add_batches(redpoll_engine SOURCES ${cold_sources} OPTIONS $<$<CONFIG:Release>:-Os>)
+file(GLOB hot_sources CONFIGURE_DEPENDS base/*.cc cpu/*.cc frame/*.cc primitives/*.cc runtime/*.cc)
+list(FILTER hot_sources EXCLUDE REGEX "/plain_folds.cc$")
+redpoll_add_batches(redpoll_engine SOURCES ${hot_sources})
+target_sources(redpoll_engine PRIVATE cpu/plain_folds.cc)
 set_source_files_properties(cpu/plain_folds.cc PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cc gpu/*.cc)
+target_sources(redpoll_engine PRIVATE ${api_sources})
+set_source_files_properties(${api_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 
 # Each micro-kernel file is compiled once for each tier, through a generated file that names the tier.
 set(tiers portable)

@@ -7,7 +7,7 @@
 namespace rp::cpu {
 namespace {
 
-struct Axis {
+struct CopyAxis {
   int64_t extent = 1;
   int64_t from = 0;  // Strides in bytes.
   int64_t to = 0;
@@ -21,9 +21,9 @@ struct Block {
   int64_t from_offset = 0;
   int64_t to_offset = 0;
   size_t piece = 0;
-  Axis column;
-  Axis row;
-  std::vector<Axis> outer;
+  CopyAxis column;
+  CopyAxis row;
+  std::vector<CopyAxis> outer;
   int64_t planes = 1;
   Function function = nullptr;
   const GemmKernels* kernels = nullptr;
@@ -32,8 +32,8 @@ struct Block {
 // A piece of more than `kLeast` bytes and at most twice that is two moves that overlap. 0 takes any size.
 template <size_t kLeast, bool kExact>
 void copy_pieces(const Block& block, const std::byte* from, std::byte* to, int64_t rows) {
-  const Axis column = block.column;
-  const Axis row = block.row;
+  const CopyAxis column = block.column;
+  const CopyAxis row = block.row;
   const size_t piece = block.piece;
   for (int64_t r = 0; r < rows; ++r) {
     for (int64_t c = 0; c < column.extent; ++c) {
@@ -71,12 +71,12 @@ void transpose_words(const Block& block, const std::byte* from, std::byte* to, i
 
 Block plan_block(const Tier& tier, const Region& region, int64_t size) {
   Block block{region.input, region.from_offset * size, region.to_offset * size, static_cast<size_t>(size)};
-  std::vector<Axis>& axes = block.outer;
+  std::vector<CopyAxis>& axes = block.outer;
   for (int axis = 0; axis < region.extents.rank(); ++axis) {
     axes.push_back({region.extents[axis], region.from_strides[axis] * size, region.to_strides[axis] * size});
   }
-  const auto take = [&](std::vector<Axis>::iterator position) {
-    const Axis axis = *position;
+  const auto take = [&](std::vector<CopyAxis>::iterator position) {
+    const CopyAxis axis = *position;
     axes.erase(position);
     return axis;
   };
@@ -88,7 +88,7 @@ Block plan_block(const Tier& tier, const Region& region, int64_t size) {
   if (axes.size() > 1 || (axes.size() == 1 && piece <= 64)) block.column = take(axes.end() - 1);
 
   // The axis along which the source is contiguous makes the rows, so that each line that is read gets used up.
-  const auto dense = std::find_if(axes.begin(), axes.end(), [&](const Axis& axis) { return axis.from == piece; });
+  const auto dense = std::find_if(axes.begin(), axes.end(), [&](const CopyAxis& axis) { return axis.from == piece; });
   if (!axes.empty()) block.row = take(dense != axes.end() ? dense : axes.end() - 1);
   if (block.column.from == 0 && block.row.from == 0 && block.column.to == piece) block.function = &fill_rows;
   if (piece == 4 && block.column.to == 4 && block.row.from == 4 && block.column.from > 0 && block.row.to > 0 &&
@@ -96,7 +96,7 @@ Block plan_block(const Tier& tier, const Region& region, int64_t size) {
     block.function = &transpose_words;
     block.kernels = &tier.gemm;
   }
-  for (const Axis& axis : axes) block.planes *= axis.extent;
+  for (const CopyAxis& axis : axes) block.planes *= axis.extent;
   return block;
 }
 

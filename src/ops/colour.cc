@@ -10,12 +10,12 @@
 namespace rp::ops {
 namespace {
 
-using Channels = std::array<Operand*, 3>;
+using ColourPlanes = std::array<Operand*, 3>;
 
 Symbol fraction(Symbol x) { return x - apply(Opcode::kFloor, x); }
 
 // Gives the hue, the range of the channels, and the largest. Unlike the saturation, these suit negative values too.
-Channels analyse(Builder& b, Channels rgb) {
+ColourPlanes analyse(Builder& b, ColourPlanes rgb) {
   Operand* value =
       compute(b, {rgb.begin(), rgb.end()}, [](const Symbol* x) { return larger(larger(x[0], x[1]), x[2]); });
   Operand* range = compute(b, {rgb[0], rgb[1], rgb[2], value},
@@ -27,7 +27,7 @@ Channels analyse(Builder& b, Channels rgb) {
   return {hue, range, value};
 }
 
-Channels compose(Builder& b, Operand* hue, Operand* range, Operand* value) {
+ColourPlanes compose(Builder& b, Operand* hue, Operand* range, Operand* value) {
   const auto channel = [&](double centre, bool is_trough) {
     return compute(b, {hue, range, value}, [&](const Symbol* x) {
       const Symbol distance = apply(Opcode::kAbs, x[0] * 6 - centre);
@@ -49,7 +49,7 @@ Status ChangeColour::lower(Lowering& b) const {
     return invalid_data("its amount must be a scalar; check the model's inputs");
   }
   const int last = picture->rank() - 1;
-  Channels channels{slice(b, picture, last, 0, 1), slice(b, picture, last, 1, 1), slice(b, picture, last, 2, 1)};
+  ColourPlanes channels{slice(b, picture, last, 0, 1), slice(b, picture, last, 1, 1), slice(b, picture, last, 2, 1)};
   auto [hue, range, value] = kind == Kind::kToRgb ? channels : analyse(b, channels);
   switch (kind) {
     case Kind::kToHsv:

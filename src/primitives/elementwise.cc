@@ -9,7 +9,7 @@
 namespace rp {
 namespace {
 
-constexpr int64_t kChunk = 32;
+constexpr int64_t kFormulaChunk = 32;
 
 // Calls `compute(term, a, b, c)` for each term of each element, a chunk at a time.
 template <class T, class Read, class Write, class Compute>
@@ -17,10 +17,10 @@ void evaluate_all(const Expression& expression, const Instruction& instruction, 
                   Compute compute) {
   const Broadcast broadcast(instruction.outputs[0]->shape, instruction.inputs);
   const int64_t length = broadcast.row_length();
-  T values[Expression::kMaxTerms][kChunk];
+  T values[Expression::kMaxTerms][kFormulaChunk];
   for (int64_t row = 0, rows = broadcast.rows(); row < rows; ++row) {
-    for (int64_t start = 0; start < length; start += kChunk) {
-      const int64_t count = std::min(kChunk, length - start);
+    for (int64_t start = 0; start < length; start += kFormulaChunk) {
+      const int64_t count = std::min(kFormulaChunk, length - start);
       for (size_t t = 0; t < expression.terms.size(); ++t) {
         const Term& term = expression.terms[t];
         if (term.op == Opcode::kInput) {
