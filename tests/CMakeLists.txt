@@ -19,6 +19,8 @@ target_compile_definitions(engine_tests PRIVATE REDPOLL_OPERATOR_DOCS="${PROJECT
 
 redpoll_test_binary(gpu FOLDERS gpu LINK redpoll_engine)
 target_sources(gpu_tests PRIVATE cpu/harness.cc)
+get_property(gpu_drivers GLOBAL PROPERTY redpoll_gpu_drivers)
+target_compile_definitions(gpu_tests PRIVATE ${gpu_drivers})
 # The validation layer only prints what it finds.
 set_tests_properties(gpu PROPERTIES FAIL_REGULAR_EXPRESSION "Validation (Error|Warning)" ENVIRONMENT
   "VK_LOADER_LAYERS_ENABLE=*validation;VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT")

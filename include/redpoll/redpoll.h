@@ -156,7 +156,7 @@ typedef struct redpoll_buffer {
   redpoll_layout layout; /* Host memory is always BHWC. */
   uint64_t handle;
   uint64_t offset; /* In bytes, a multiple of 256. */
-  uint64_t size;   /* The bytes from there on that may be used. For GL and OpenCL, 0 means all the rest. */
+  uint64_t size;   /* The bytes from there on. GL and OpenCL take 0 for all. GPUs use whole words. */
 } redpoll_buffer;
 
 /* An application's Vulkan 1.1 device. */
@@ -304,6 +304,12 @@ REDPOLL_API redpoll_status redpoll_runner_prepare(redpoll_runner* runner);
 
 /* Leaves the inputs as they were. With shapes that it has just seen, a run allocates nothing. */
 REDPOLL_API redpoll_status redpoll_runner_run(redpoll_runner* runner);
+
+/* A run in two halves. The first returns once a GPU has its work, or on the CPU when all is done; the next inputs may
+ * then be written. The outputs must not be read or bound anew before the second, which waits for the GPU and reports
+ * what went wrong there. Preparing, running or setting options waits first, and then reports that instead. */
+REDPOLL_API redpoll_status redpoll_runner_start(redpoll_runner* runner);
+REDPOLL_API redpoll_status redpoll_runner_wait(redpoll_runner* runner);
 
 /* Ends the call that the runner is in, if any, with REDPOLL_CANCELLED. Safe from any thread and from a signal handler.
  * The runner stays usable; its outputs are unspecified, and its variables may have been partly updated. */

@@ -372,6 +372,8 @@ class Runner {
   Result<void> run() { return detail::check(redpoll_runner_run(handle())); }
   // From any thread.
   void cancel() { redpoll_runner_cancel(handle()); }
+  Result<void> start() { return detail::check(redpoll_runner_start(handle())); }
+  Result<void> wait() { return detail::check(redpoll_runner_wait(handle())); }
   Result<void> reset_state() { return detail::check(redpoll_runner_reset_state(handle())); }
 
   Result<void> set_options(const Options& options) {

@@ -29,6 +29,12 @@ gpu::Settings settings_of(const redpoll_options& options) {
           .cache_folder = options.cache_dir};
 }
 
+redpoll_status adopt(redpoll_options& options, Choice backend, const redpoll_vulkan_device& device) {
+  options.backend = backend;
+  options.adopted = device;
+  return REDPOLL_OK;
+}
+
 struct Listed {
   gpu::Api api;
   size_t index;
@@ -62,7 +68,11 @@ Status make_placer(const Module& module, redpoll_options& options, Placer& place
   RP_TRY(fp32_operators.select(module, options.fp32_operators).within("option fp32_operators"));
   if (options.backend == Choice::kCpu || options.backend == Choice::kReference) return {};
   gpu::OpenDevice device;
-  if (Status status = gpu::open_device(api_of(options.backend), options.device, device); !status.ok()) {
+  if (options.adopted) {
+    const auto [instance, physical_device, logical_device, queue, queue_family] = *options.adopted;
+    RP_TRY(gpu::adopt_device(*api_of(options.backend), {instance, physical_device, logical_device, queue, queue_family},
+                             device));
+  } else if (Status status = gpu::open_device(api_of(options.backend), options.device, device); !status.ok()) {
     if (status.code() == Code::kInvalidArgument) return status;
     if (!options.fallback)
       return unsupported("{}; install a driver, or allow the fallback to the CPU", status.message());
@@ -73,7 +83,7 @@ Status make_placer(const Module& module, redpoll_options& options, Placer& place
   }
   if (!options.cache_dir.empty()) RP_TRY(make_folders(options.cache_dir));
   options.backend = kApiChoices[static_cast<size_t>(device.api)];
-  options.device = device.index;
+  options.device = device.foreign ? std::nullopt : std::optional(device.index);
   if (half) options.precision = kFp16;
   gpu::Settings settings = settings_of(options);
   settings.fp32_operators = std::move(fp32_operators);
@@ -81,7 +91,27 @@ Status make_placer(const Module& module, redpoll_options& options, Placer& place
   return {};
 }
 
+bool gpu_drivers_have_gone() { return gpu::is_exiting(); }
+
 }  // namespace rp
+
+redpoll_status redpoll_options_use_gl_context(redpoll_options* options) {
+  if (options == nullptr) return rp::report_null(__func__);
+  return rp::adopt(*options, redpoll_options::Backend::kGles, {});
+}
+
+redpoll_status redpoll_options_use_opencl_queue(redpoll_options* options, void* queue) {
+  if (options == nullptr || queue == nullptr) return rp::report_null(__func__);
+  return rp::adopt(*options, redpoll_options::Backend::kOpenCl, {.queue = queue});
+}
+
+redpoll_status redpoll_options_use_vulkan_device(redpoll_options* options, const redpoll_vulkan_device* device) {
+  if (options == nullptr || device == nullptr || device->instance == nullptr || device->physical_device == nullptr ||
+      device->device == nullptr || device->queue == nullptr) {
+    return rp::report_null(__func__);
+  }
+  return rp::adopt(*options, redpoll_options::Backend::kVulkan, *device);
+}
 
 size_t redpoll_device_count() { return rp::all_devices().size(); }
 

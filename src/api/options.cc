@@ -75,6 +75,12 @@ bool parse_device(std::string_view text, redpoll_options& options) {
   return true;
 }
 
+bool parse_backend(std::string_view text, redpoll_options& options) {
+  if (!parse_enum(text, kBackends, options.backend)) return false;
+  options.adopted.reset();
+  return true;
+}
+
 bool parse_cache_dir(std::string_view text, redpoll_options& options) {
   options.cache_dir = text;
   return true;
@@ -137,7 +143,7 @@ struct Option {
 };
 using O = redpoll_options;
 constexpr Option kOptions[] = {
-    {"backend", R"("cpu", "reference", "gpu", "vulkan", "opencl" or "gles")", &parse_choice<&O::backend, kBackends>,
+    {"backend", R"("cpu", "reference", "gpu", "vulkan", "opencl" or "gles")", &parse_backend,
      &show_choice<&O::backend, kBackends>},
     {"threads", "a count up to 1024, or 0 for all processors", &parse_threads,
      [](const O& o) { return format("{}", o.threads); }},

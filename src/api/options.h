@@ -26,6 +26,8 @@ struct redpoll_options {
   std::string cache_dir;
   uint32_t deadline_ms = 0;
   uint32_t memory_limit_mb = 0;
+  // The application's own device, of the API that `backend` names. OpenCL has only the queue, and OpenGL ES nothing.
+  std::optional<redpoll_vulkan_device> adopted;
   rp::ImportOptions import;
 };
 

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "api/gpu.h"
 #include "api/report.h"
 
 namespace rp {
@@ -77,7 +78,9 @@ redpoll_status redpoll_runner_signature(redpoll_runner* runner, const char* key,
   return rp::report(status);
 }
 
-void redpoll_runner_free(redpoll_runner* runner) { delete runner; }
+void redpoll_runner_free(redpoll_runner* runner) {
+  if (!rp::gpu_drivers_have_gone()) delete runner;
+}
 
 size_t redpoll_runner_input_count(const redpoll_runner* runner) {
   return runner != nullptr ? runner->inputs.size() : 0;
@@ -126,6 +129,16 @@ redpoll_status redpoll_runner_prepare(redpoll_runner* runner) {
 redpoll_status redpoll_runner_run(redpoll_runner* runner) {
   if (runner == nullptr) return rp::report_null(__func__);
   return rp::report_watched(*runner, [&] { return runner->entry->run(); });
+}
+
+redpoll_status redpoll_runner_start(redpoll_runner* runner) {
+  if (runner == nullptr) return rp::report_null(__func__);
+  return rp::report_watched(*runner, [&] { return runner->entry->run(false); });
+}
+
+redpoll_status redpoll_runner_wait(redpoll_runner* runner) {
+  if (runner == nullptr) return rp::report_null(__func__);
+  return rp::report_watched(*runner, [&] { return runner->session->wait(); });
 }
 
 redpoll_status redpoll_runner_reset_state(redpoll_runner* runner) {

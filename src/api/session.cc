@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "api/buffers.h"
 #include "api/gpu.h"
 #include "api/report.h"
 #include "base/cpu_info.h"
@@ -17,7 +18,7 @@ Entry::Entry(Context& context, size_t graph, bool runnable)
   if (!runnable) return;
   executor_ = std::make_unique<Executor>(context, graph, true);
   for (const ValueId id : graph_.inputs) inputs_.emplace_back(handle(id))->is_input = true;
-  for (const ValueId id : graph_.outputs) outputs_.push_back(handle(id));
+  for (const ValueId id : graph_.outputs) outputs_.emplace_back(handle(id))->is_output = true;
 }
 
 redpoll_tensor* Entry::handle(ValueId id) {
@@ -50,8 +51,15 @@ redpoll_tensor* Entry::tensor(size_t index) {
   return handle(static_cast<ValueId>(index));
 }
 
+void Entry::pin_inputs() {
+  Accelerator* accelerator = context_.placer.accelerator();
+  for (size_t i = 0; accelerator != nullptr && i < inputs_.size(); ++i) pin_input(*inputs_[i], *accelerator);
+}
+
 Status Entry::ready_inputs() {
   RP_TRY(check_operators(*context_.module));
+  RP_TRY(context_.await_run());
+  pin_inputs();
   for (redpoll_tensor* input : inputs_) RP_TRY(input->ensure_data());
   return {};
 }
@@ -76,17 +84,41 @@ Status Entry::plan() {
   Status status = executor_->prepare();
   for (size_t i = 0; i < outputs_.size(); ++i) {
     Slot& slot = *outputs_[i]->slot;
-    if (slot.data != nullptr && slot.version() != versions[i]) std::memset(slot.data, 0, slot.bytes());
+    if (slot.data != nullptr && slot.version() != versions[i] && !slot.lodges())
+      std::memset(slot.data, 0, slot.bytes());
   }
   return status;
 }
 
-Status Entry::run() {
+Status Entry::execute(Accelerator* accelerator) {
+  Status status;
+  for (const auto* ports : {&inputs_, &outputs_}) {
+    for (const redpoll_tensor* port : *ports) {
+      if (port->buffer) RP_TRY(check_buffer(*port, accelerator));
+    }
+  }
+  for (redpoll_tensor* input : inputs_) {
+    if (input->buffer && status.ok()) status = attach_input(*input, accelerator);
+  }
+  if (status.ok()) status = executor_->run();
+  for (redpoll_tensor* output : outputs_) {
+    if (status.ok()) status = deliver_output(*output, accelerator);
+  }
+  for (const auto* ports : {&inputs_, &outputs_}) {
+    for (redpoll_tensor* port : *ports) port->slot->leave_device();
+  }
+  return status;
+}
+
+Status Entry::run(bool waits) {
   RP_TRY(ready_inputs());
   RP_TRY(context_.workspace.pool.recover_from_fork());
   const FlushSubnormals flush;
   context_.start_run();
-  Status status = executor_->run();
+  Accelerator* accelerator = context_.placer.accelerator();
+  Status status =
+      accelerator != nullptr ? accelerator->run(waits, [&] { return execute(accelerator); }) : execute(nullptr);
+  context_.run_in_flight = accelerator != nullptr && !waits && status.ok();
   for (redpoll_tensor* output : outputs_) {
     Slot& slot = *output->slot;
     if (slot.type.data != DataType::kString || slot.data == nullptr) continue;
@@ -154,12 +186,19 @@ Status Session::set_options(const redpoll_options& options) {
   if (options.preserve_tensors != context_.preserve_tensors) {
     return invalid_argument("option preserve_tensors can't change on a live runner; create another");
   }
+  RP_TRY(context_.await_run());
   Engine other;
   RP_TRY(make_engine(options, other));
   Status status = exchange(other);
   if (status.ok()) status = check_placement();
   if (!status.ok()) RP_TRY(exchange(other));
+  if (status.ok() && context_.placer.accelerator() != nullptr) entry(0).pin_inputs();
   return status;
+}
+
+Status Session::wait() {
+  context_.run_in_flight = context_.placer.accelerator() != nullptr;  // Under GL and OpenCL, any run may be.
+  return context_.await_run();
 }
 
 Entry& Session::entry(size_t graph) {

@@ -25,15 +25,18 @@ class Entry {
   redpoll_tensor* tensor(size_t index);
 
   Status prepare();
-  Status run();
+  // Without `waits`, the outputs are ready after Context::await_run().
+  Status run(bool waits = true);
   uint64_t layout_version() const;
   // As prepare(), but gives no memory to the inputs.
   Status plan();
   void drop_plans();
+  void pin_inputs();
 
  private:
   redpoll_tensor* handle(ValueId id);
   Status ready_inputs();
+  Status execute(Accelerator* accelerator);
 
   Context& context_;
   const Graph& graph_;
@@ -45,6 +48,8 @@ class Entry {
 
 class Session {
  public:
+  ~Session() { static_cast<void>(context_.await_run()); }
+
   Status start(std::shared_ptr<const Model> model, const redpoll_options& options);
   // A failure leaves all as it was.
   Status set_options(const redpoll_options& options);
@@ -57,6 +62,7 @@ class Session {
   Watch& watch() { return context_.workspace.watch; }
   Workspace& workspace() { return context_.workspace; }
   void drop_plans();
+  Status wait();
   void reset_state() { context_.resources.reset(); }
 
   std::shared_ptr<Profiler> profiler;  // Shared only so that a build without profiles needs no destructor.

@@ -9,7 +9,7 @@ static_assert(sizeof(redpoll_string) == sizeof(rp::Text) && offsetof(redpoll_str
 rp::Status redpoll_tensor::ensure_data() {
   if (slot->data != nullptr) return {};
   RP_TRY(slot->allocate(slot->type, slot->shape));
-  std::memset(slot->data, 0, slot->bytes());
+  if (!in_host_buffer()) std::memset(slot->data, 0, slot->bytes());
   return {};
 }
 

@@ -1,6 +1,7 @@
 #include "gpu/devices.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 
 #include "gpu/drivers.h"
@@ -22,6 +23,12 @@ Driver driver_of([[maybe_unused]] Api api) {
   return {};
 }
 
+void note_quirks(DeviceInfo& info) {
+  if (info.name.starts_with("llvmpipe")) info.max_loop_rounds = 65535;
+}
+
+constinit std::atomic<bool> exiting = false;
+
 Status open_with(Api api, std::optional<size_t> index, bool takes_software, OpenDevice& opened) {
   std::vector<DeviceInfo> devices;
   RP_TRY(list_devices(api, devices));
@@ -35,7 +42,10 @@ Status open_with(Api api, std::optional<size_t> index, bool takes_software, Open
   if (opened.info.kind == DeviceKind::kSoftware && !takes_software) {
     return unsupported("{} is a software device", Quoted{opened.info.name});
   }
-  return driver_of(api).open(opened.index, opened.device);
+  std::unique_ptr<Device> device;
+  RP_TRY(driver_of(api).open(opened.index, device));
+  opened.device = std::move(device);
+  return {};
 }
 
 }  // namespace
@@ -53,9 +63,7 @@ Status list_devices(Api api, std::vector<DeviceInfo>& devices) {
   const Driver driver = driver_of(api);
   if (driver.list == nullptr) return unsupported("this build of Redpoll leaves it out");
   RP_TRY(driver.list(devices));
-  for (DeviceInfo& info : devices) {
-    if (info.name.starts_with("llvmpipe")) info.max_loop_rounds = 65535;
-  }
+  std::ranges::for_each(devices, note_quirks);
   return devices.empty() ? unsupported("its drivers offer no suitable device") : Status();
 }
 
@@ -73,5 +81,25 @@ Status open_device(std::optional<Api> api, std::optional<size_t> index, OpenDevi
   }
   return unsupported("there is no GPU to use ({})", reasons);
 }
+
+Status adopt_device(Api api, const ForeignDevice& foreign, OpenDevice& opened) {
+  const Driver driver = driver_of(api);
+  if (driver.adopt == nullptr) return unsupported("this build of Redpoll leaves out {}", api_name(api));
+  std::unique_ptr<Device> device;
+  opened = {.api = api, .foreign = true};
+  RP_TRY(driver.adopt(foreign, opened.info, device));
+  opened.device = std::move(device);
+  note_quirks(opened.info);
+  return {};
+}
+
+// Handlers run in reverse order, so this one comes before the destructor of any runner that is older.
+void watch_for_exit() {
+  constexpr int kMostHandlers = 16;
+  static constinit std::atomic<int> handlers = 0;
+  if (handlers < kMostHandlers && ++handlers > 0) static_cast<void>(std::atexit([] { exiting = true; }));
+}
+
+bool is_exiting() { return exiting; }
 
 }  // namespace rp::gpu

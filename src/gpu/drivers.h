@@ -1,6 +1,8 @@
 // The drivers, and what they have in common.
 #pragma once
 
+#include <chrono>
+
 #include "gpu/device.h"
 
 namespace rp::gpu {
@@ -10,29 +12,53 @@ Driver vulkan_driver();
 Driver opencl_driver();
 Driver gles_driver();
 
-// `kLibrary` gives an API's `problem` and `adapters`, and `ApiDevice` opens one of those.
-template <auto kLibrary, class ApiDevice>
+// An API's functions, or its devices, with the reason if there are none.
+template <class T>
+struct Loaded : T {
+  std::string problem;
+
+  Status status() const { return problem.empty() ? Status() : unsupported("{}", problem); }
+};
+
+// Runs `kLoad`, which returns the problem, on first use. The result is never destroyed, because few drivers survive
+// being unloaded.
+template <class T, std::string (*kLoad)(T&)>
+const Loaded<T>& load_once() {
+  static const Loaded<T>* const loaded = [] {
+    auto* made = new Loaded<T>();
+    made->problem = kLoad(*made);
+    return made;
+  }();
+  return *loaded;
+}
+
+// `ApiDevice` opens one of the `kAdapters`, or adopts an application's device.
+template <auto kAdapters, class ApiDevice>
 Driver driver_over() {
   const auto list = [](std::vector<DeviceInfo>& devices) {
-    for (const auto& adapter : kLibrary().adapters) devices.push_back(adapter.info);
-    return kLibrary().problem.empty() ? Status() : unsupported("{}", kLibrary().problem);
+    for (const auto& adapter : kAdapters()) devices.push_back(adapter.info);
+    return kAdapters().status();
   };
   const auto open = [](size_t index, std::unique_ptr<Device>& device) {
     device = std::make_unique<ApiDevice>();
-    return static_cast<ApiDevice&>(*device).open(kLibrary().adapters[index]);
+    return static_cast<ApiDevice&>(*device).open(kAdapters()[index]);
   };
-  return {list, open};
+  const auto adopt = [](const ForeignDevice& foreign, DeviceInfo& info, std::unique_ptr<Device>& device) {
+    device = std::make_unique<ApiDevice>();
+    return static_cast<ApiDevice&>(*device).adopt(foreign, info);
+  };
+  return {list, open, adopt};
 }
 
-// Loads an API's library on first use, and never unloads it. `kLoad` returns the problem, if any.
-template <class Library, std::string (*kLoad)(Library&)>
-const Library& load_once() {
-  static const Library* const loaded = [] {
-    auto* library = new Library;
-    library->problem = kLoad(*library);
-    return library;
-  }();
-  return *loaded;
+// Device::measure() by the host's clock, for a device without one.
+inline Status measure_on_host(Device& device, std::span<const Dispatch> dispatches, std::span<double> seconds) {
+  for (size_t i = 0; i < dispatches.size(); ++i) {
+    const auto start = std::chrono::steady_clock::now();
+    RP_TRY(device.dispatch(dispatches[i]));
+    RP_TRY(device.finish());
+    seconds[i] = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+  return {};
 }
 
 }  // namespace rp::gpu

@@ -17,6 +17,7 @@ function(redpoll_gpu_driver name header package)
   set_source_files_properties(${sources} PROPERTIES INCLUDE_DIRECTORIES ${generated}
     COMPILE_OPTIONS "$<$<CONFIG:Release>:-Os>;-idirafter${REDPOLL_${upper}_INCLUDE_DIR}")
   set_property(SOURCE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/devices.cc APPEND PROPERTY COMPILE_DEFINITIONS RP_${upper})
+  set_property(GLOBAL APPEND PROPERTY redpoll_gpu_drivers RP_${upper})
   set(has_${name} TRUE PARENT_SCOPE)
 endfunction()
 
@@ -53,9 +54,11 @@ foreach(i RANGE 31)
   math(EXPR term "32 + ${i}")
   math(EXPR size "64 + ${i}")
   if(i LESS 16)
-    string(APPEND names "#define T${i} tensor(${i}, F${i})\n")
+    math(EXPR offset "96 + ${i}")
+    string(APPEND names "#define T${i} tensor(${i}, F${i}, O${i})\n")
     string(APPEND constants "layout(constant_id = ${i}) const int V${i} = 1;\n"
-                            "layout(constant_id = ${format}) const int F${i} = 0;\n")
+                            "layout(constant_id = ${format}) const int F${i} = 0;\n"
+                            "layout(constant_id = ${offset}) const int O${i} = 0;\n")
   endif()
   string(APPEND names "#define S${i} (BAKED != 0 ? B${i} : size(${i}))\n")
   string(APPEND constants "layout(constant_id = ${term}) const int C${i} = 0;\n"

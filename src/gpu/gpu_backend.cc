@@ -40,6 +40,8 @@ class GpuBackend final : public Accelerator {
     return counters;
   }
 
+  bool is_foreign() const override { return workshop_.device.foreign; }
+
   Status optimize(Program& program, const Graph& graph) const override {
     const auto stays_fp32 = [&](const Instruction& step) {
       return workshop_.fp32_operators.contains(graph, step.source);
@@ -67,14 +69,58 @@ class GpuBackend final : public Accelerator {
     return make_plan(workshop_, program, graph, host, plan);
   }
 
+  // A run from pinned memory has to be waited for, which the application's device is spared.
+  PinnedMemory pin(size_t bytes) override {
+    struct Owner {
+      std::shared_ptr<Device> device;
+      std::shared_ptr<HostBuffer> buffer;
+    };
+    auto owner = std::make_shared<Owner>(Owner{workshop_.device.device});
+    if (is_foreign() || !workshop_.queue.pin(bytes, owner->buffer).ok()) return {};
+    return {owner->buffer->memory, owner};
+  }
+
+  Status run(bool waits, FunctionRef<Status()> work) override {
+    Queue& queue = workshop_.queue;
+    Entered entered(*workshop_.device.device);
+    RP_TRY(entered.take_status());
+    RP_TRY(workshop_.device.device->check_caller());
+    queue.set_inputs_steady(waits);
+    Status status = work();
+    if (Status vacated = workshop_.residents.vacate_foreign_buffers(); status.ok()) status = std::move(vacated);
+    if (status.ok()) status = queue.submit();
+    if (!status.ok() || (waits && queue.must_finish())) {
+      // A fault comes first, as the likely cause of whatever else went wrong.
+      if (Status finished = queue.finish(); !finished.ok()) status = std::move(finished);
+    }
+    workshop_.pipelines.save();
+    if (!std::exchange(has_run_, true)) watch_for_exit();
+    return status;
+  }
+
+  Status attach(Slot& slot, const ForeignBuffer& buffer) override { return workshop_.residents.attach(slot, buffer); }
+  Status deliver(Slot& slot, const ForeignBuffer& buffer) override { return workshop_.residents.deliver(slot, buffer); }
+  Status check_faults() override { return workshop_.queue.may_have_fault() ? workshop_.queue.finish() : Status(); }
+
+  Status finish() override {
+    Entered entered(*workshop_.device.device);
+    RP_TRY(entered.take_status());
+    Status in_order = workshop_.device.device->check_caller();
+    RP_TRY(workshop_.queue.finish());
+    return in_order;
+  }
+
  private:
   Workshop workshop_;
+  bool has_run_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<Accelerator> make_accelerator(OpenDevice device, const Settings& settings) {
-  const Target target{device.info, settings.half, settings.bake_sizes, settings.reuse_memory};
+  const Target target{device.info, settings.half, settings.bake_sizes, settings.reuse_memory,
+                      settings.bake_sizes && device.info.kind != DeviceKind::kSoftware};
+  watch_for_exit();
   return std::make_unique<GpuBackend>(std::move(device), target, settings);
 }
 

@@ -58,6 +58,25 @@ const char* linear_obstacle(const Instruction& instruction) {
   return transposed != nullptr ? window_obstacle(transposed->window) : nullptr;
 }
 
+void lower_at(const Site& site) {
+  using enum PrimitiveKind;
+  switch (site.instruction.primitive->kind()) {
+    case kElementwise: return lower_elementwise(site);
+    case kPool: return lower_pool(site);
+    case kResize: return lower_resize(site);
+    case kReduce: return lower_reduce(site);
+    case kSoftmax: return lower_softmax(site);
+    case kScan: return lower_scan(site);
+    case kSort: return lower_sort(site);
+    case kFft: return lower_fft(site);
+    case kCopy: return lower_copy(site);
+    case kMovingCopy: return lower_moving_copy(site);
+    case kGather: return lower_gather(site);
+    case kScatter: return lower_scatter(site);
+    default: return lower_linear(site);
+  }
+}
+
 }  // namespace
 
 const char* find_obstacle(const Instruction& instruction) {
@@ -97,24 +116,11 @@ const char* find_obstacle(const Instruction& instruction) {
   }
 }
 
-void lower(const Instruction& instruction, const Arena& arena, const Target& target, std::vector<Launch>& launches) {
-  using enum PrimitiveKind;
-  const Site site{instruction, arena, target, launches};
-  switch (instruction.primitive->kind()) {
-    case kElementwise: return lower_elementwise(site);
-    case kPool: return lower_pool(site);
-    case kResize: return lower_resize(site);
-    case kReduce: return lower_reduce(site);
-    case kSoftmax: return lower_softmax(site);
-    case kScan: return lower_scan(site);
-    case kSort: return lower_sort(site);
-    case kFft: return lower_fft(site);
-    case kCopy: return lower_copy(site);
-    case kMovingCopy: return lower_moving_copy(site);
-    case kGather: return lower_gather(site);
-    case kScatter: return lower_scatter(site);
-    default: return lower_linear(site);
-  }
+size_t lower(const Instruction& instruction, const Arena& arena, const Target& target, size_t choice,
+             std::vector<Launch>& launches) {
+  size_t choices = 1;
+  lower_at({instruction, arena, target, launches, choice, choices});
+  return choices;
 }
 
 }  // namespace rp::gpu

@@ -10,8 +10,10 @@ namespace rp::gpu {
 // Why no shader runs this instruction; null if one does.
 const char* find_obstacle(const Instruction& instruction);
 
-// Appends the launches of an instruction that has no obstacle.
-void lower(const Instruction& instruction, const Arena& arena, const Target& target, std::vector<Launch>& launches);
+// Appends the launches of an instruction that has no obstacle, and returns in how many ways that can be done. `choice`
+// picks one, and 0 is thought to be the fastest.
+size_t lower(const Instruction& instruction, const Arena& arena, const Target& target, size_t choice,
+             std::vector<Launch>& launches);
 
 // What follows is for the kernels' own files.
 
@@ -20,7 +22,15 @@ struct Site {
   const Arena& arena;
   const Target& target;
   std::vector<Launch>& launches;
+  size_t choice;
+  size_t& choices;
 
+  // From the best to the worst, as far as is known.
+  template <class T>
+  const T& choose(const std::vector<T>& ways) const {
+    choices = ways.size();
+    return ways[choice];
+  }
   const Operand& in(size_t position) const { return *instruction.inputs[position]; }
   const Operand& out() const { return *instruction.outputs[0]; }
   // The reference is good until the next call.

@@ -10,32 +10,6 @@
 namespace rp::gpu {
 namespace {
 
-// As in shaders/tensor.glsl.
-enum Format : int32_t {
-  kFloat = 16,
-  kBfloat = 32,
-  kSigned = 48,
-  kUnsigned = 64,
-  kBool = 80,
-  kInConstants = 128,
-  kInTarget = 256,
-  kQuantized = 512,
-  kAligned = 1024,
-};
-
-int32_t kind_of(DataType type) {
-  if (type == DataType::kBfloat16) return kBfloat;
-  if (type == DataType::kBool) return kBool;
-  if (is_float(type)) return kFloat;
-  return is_integer(type) && integer_range(type).min < 0 ? kSigned : kUnsigned;
-}
-
-Launch::Descriptor descriptor_of(const TensorType& type, size_t offset, int32_t place) {
-  const size_t size = element_size(type.data);
-  const int32_t format = static_cast<int32_t>(size) | kind_of(type.data) | place | (type.scale != 0 ? kQuantized : 0);
-  return {static_cast<int32_t>(offset / size), format, bits_of(type.scale), type.zero_point};
-}
-
 std::string identify(const void* data, size_t bytes) {
   return format("#{}", fingerprint64({static_cast<const char*>(data), bytes}));
 }
@@ -48,8 +22,6 @@ std::string identify(const Operand& constant) {
 
 }  // namespace
 
-int32_t bits_of(float value) { return std::bit_cast<int32_t>(value); }
-
 int64_t Target::wanted_threads() const {
   return device.kind == DeviceKind::kDiscrete ? 65536 : device.kind == DeviceKind::kIntegrated ? 4096 : 256;
 }
@@ -59,7 +31,7 @@ int32_t Target::threads(int32_t most) const {
 }
 
 Launch::Launch(const char* shader, const Instruction& step, const Arena& arena, const Target& fit, bool whole_vectors)
-    : instruction(&step), source(arena.hull(step.inputs)), target(arena.hull(step.outputs)), arena_(&arena) {
+    : source(arena.hull(step.inputs)), target(arena.hull(step.outputs)), arena_(&arena) {
   specialization.shader = shader;
   specialization.values[Specialization::kBaked] = fit.bake_sizes ? 1 : 0;
   set_threads(fit.threads());
@@ -70,6 +42,8 @@ void Launch::set_tensor(size_t slot, Descriptor descriptor, bool whole_vectors) 
   if (whole_vectors && descriptor[0] % 4 == 0) descriptor[1] |= kAligned;
   parameters.tensors[slot] = descriptor;
   specialization.values[Specialization::kFormats + slot] = descriptor[1];
+  if (specialization.values[Specialization::kBaked] != 0)
+    specialization.values[Specialization::kOffsets + slot] = descriptor[0];
 }
 
 void Launch::write(const Operand& output, bool whole_vectors) {
@@ -80,7 +54,7 @@ void Launch::read(size_t slot, const Operand* operand, bool whole_vectors) {
   if (operand != nullptr) set_tensor(slot, describe(*operand), whole_vectors);
 }
 
-Launch::Descriptor Launch::describe(const Operand& operand) {
+Descriptor Launch::describe(const Operand& operand) {
   if (!operand.constant()) return descriptor_of(operand.type, arena_->offset(operand) - source.begin, 0);
   const auto copy = [data = operand.data, bytes = operand.bytes()](std::byte* to) { std::memcpy(to, data, bytes); };
   return descriptor_of(operand.type, add_constant(identify(operand), operand.bytes(), copy), kInConstants);
@@ -115,7 +89,7 @@ void Launch::set_sizes(std::initializer_list<int64_t> values, size_t first) {
   for (const int64_t value : values) {
     const size_t baked = Specialization::kSizes + first;
     parameters.sizes[first++] = static_cast<int32_t>(value);
-    if (specialization.values[Specialization::kBaked] != 0 && baked < Specialization::kCount) {
+    if (specialization.values[Specialization::kBaked] != 0 && baked < Specialization::kOffsets) {
       specialization.values[baked] = static_cast<int32_t>(value);
     }
   }

@@ -5,6 +5,7 @@
 
 #include "gpu/arena.h"
 #include "gpu/device.h"
+#include "gpu/format.h"
 #include "primitives/expression.h"
 
 namespace rp::gpu {
@@ -15,6 +16,7 @@ struct Target {
   bool half = false;         // Float32 weights and activations are stored as float16.
   bool bake_sizes = false;   // Shapes are compiled into the shaders.
   bool reuse_memory = true;  // See Arena.
+  bool tunes = false;        // See tune().
 
   // Enough threads to keep the device busy.
   int64_t wanted_threads() const;
@@ -36,7 +38,6 @@ struct ConstantBlock {
 
 class Launch {
  public:
-  using Descriptor = std::array<int32_t, 4>;  // A shader's Tensor.
   static constexpr size_t kFirstFormulaInput = 8;
 
   // Slot 0 is the output; `whole_vectors` says of it what it does in read().
@@ -65,7 +66,6 @@ class Launch {
 
   int32_t threads() const { return specialization.values[Specialization::kThreads]; }
 
-  const Instruction* instruction;
   Specialization specialization;
   Parameters parameters;
   ConstantBlock constants;
@@ -81,8 +81,5 @@ class Launch {
 
   const Arena* arena_;
 };
-
-// A float as a size.
-int32_t bits_of(float value);
 
 }  // namespace rp::gpu

@@ -4,15 +4,16 @@
 #include <set>
 
 #include "base/integer.h"
+#include "base/watch.h"
 
 namespace rp::gpu {
 
-Status DeviceMemory::allocate(size_t bytes, const std::byte* contents, SharedBuffer& buffer) {
+Status DeviceMemory::allocate(size_t bytes, SharedBuffer& buffer) {
   if (bytes > info_.max_buffer_bytes) {
     return unsupported("it needs a buffer of {} bytes, and the device allows {}", bytes, info_.max_buffer_bytes);
   }
   std::unique_ptr<DeviceBuffer> made;
-  RP_TRY(device_.make_buffer(bytes, contents, made));
+  RP_TRY(device_.make_buffer(bytes, made));
   bytes_held_ += bytes;
   buffer = SharedBuffer(made.release(), [this, bytes](const DeviceBuffer* unused) {
     bytes_held_ -= bytes;
@@ -24,28 +25,30 @@ Status DeviceMemory::allocate(size_t bytes, const std::byte* contents, SharedBuf
 Status DeviceMemory::arena(size_t bytes, SharedBuffer& buffer) {
   buffer = arena_.lock();
   if (buffer && bytes <= arena_bytes_) return {};
-  RP_TRY(allocate(bytes, nullptr, buffer));
+  RP_TRY(allocate(bytes, buffer));
   arena_ = buffer;
   arena_bytes_ = bytes;
   return {};
 }
 
 Status DeviceMemory::upload(std::span<const ConstantBlock* const> blocks, size_t bytes, SharedBuffer& buffer) {
-  Buffer contents;
-  RP_TRY(contents.reserve(bytes));
-  std::memset(contents.data(), 0, bytes);
-  std::vector<size_t> offsets{0};
+  RP_TRY(allocate(bytes, buffer));
+  size_t offset = 0;
+  Status status;
   for (const ConstantBlock* block : blocks) {
-    for (const ConstantBlock::Piece& piece : block->pieces) piece.fill(contents.data() + offsets.back() + piece.offset);
-    offsets.push_back(offsets.back() + round_up(block->bytes, kBindingAlignment));
+    const auto write = [&](std::byte* to) {
+      std::memset(to, 0, block->bytes);
+      for (const ConstantBlock::Piece& piece : block->pieces) piece.fill(to + piece.offset);
+    };
+    if (status.ok()) status = queue_.fill({buffer.get(), offset, block->bytes}, write);
+    if (status.ok()) status = check_interrupt();
+    stored_[block->key] = {buffer, std::exchange(offset, offset + round_up(block->bytes, kBindingAlignment))};
   }
-  RP_TRY(allocate(bytes, contents.data(), buffer));
-  for (size_t i = 0; i < blocks.size(); ++i) stored_[blocks[i]->key] = {buffer, offsets[i]};
-  return {};
+  return status;
 }
 
 Status DeviceMemory::constants(std::span<const Launch> launches, std::vector<Place>& places) {
-  constexpr size_t kUsualBuffer = size_t{16} << 20;  // Bounds the host memory that loading takes.
+  constexpr size_t kUsualBuffer = size_t{16} << 20;
   std::erase_if(stored_, [](const auto& entry) { return entry.second.buffer.expired(); });
   std::vector<SharedBuffer> fresh;
   std::set<std::string_view> seen;
@@ -58,7 +61,11 @@ Status DeviceMemory::constants(std::span<const Launch> launches, std::vector<Pla
       bytes += round_up(block.bytes, kBindingAlignment);
     }
     if (bytes == 0 || (bytes < kUsualBuffer && i + 1 < launches.size())) continue;
-    RP_TRY(upload(std::exchange(waiting, {}), std::exchange(bytes, 0), fresh.emplace_back()));
+    if (Status status = upload(std::exchange(waiting, {}), std::exchange(bytes, 0), fresh.emplace_back());
+        !status.ok()) {
+      queue_.settle();  // Before the buffers go.
+      return status;
+    }
   }
   for (const Launch& launch : launches) {
     const auto found = stored_.find(launch.constants.key);

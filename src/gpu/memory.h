@@ -4,12 +4,13 @@
 #include <map>
 
 #include "gpu/launch.h"
+#include "gpu/queue.h"
 
 namespace rp::gpu {
 
 using SharedBuffer = std::shared_ptr<const DeviceBuffer>;
 
-// Each buffer lasts as long as a plan holds it, and the whole must outlive them all.
+// Each buffer lasts as long as someone holds it, and the whole must outlive them all.
 class DeviceMemory {
  public:
   struct Place {
@@ -17,11 +18,11 @@ class DeviceMemory {
     size_t offset = 0;
   };
 
-  DeviceMemory(Device& device, const DeviceInfo& info) : device_(device), info_(info) {}
+  DeviceMemory(Device& device, const DeviceInfo& info, Queue& queue) : device_(device), info_(info), queue_(queue) {}
 
   uint64_t bytes_held() const { return bytes_held_; }
 
-  Status allocate(size_t bytes, const std::byte* contents, SharedBuffer& buffer);
+  Status allocate(size_t bytes, SharedBuffer& buffer);
   // No plan leaves anything in its arena, so all share the largest so far.
   Status arena(size_t bytes, SharedBuffer& buffer);
   // A place for each launch's constants. Those that are not on the device yet go there in a few large buffers.
@@ -37,6 +38,7 @@ class DeviceMemory {
 
   Device& device_;
   const DeviceInfo& info_;
+  Queue& queue_;
   uint64_t bytes_held_ = 0;
   std::weak_ptr<const DeviceBuffer> arena_;
   size_t arena_bytes_ = 0;

@@ -17,11 +17,9 @@ int64_t words_in_element(const Operand& operand) {
   return std::max<int64_t>(static_cast<int64_t>(element_size(operand.type.data)) / 4, 1);
 }
 
-// Only the size matters, and with fewer types there are fewer pipelines.
 Operand as_bits(Operand operand) {
-  const size_t size = element_size(operand.type.data);
   operand.shape = {operand.elements() * words_in_element(operand)};
-  operand.type = size == 1 ? DataType::kUint8 : size == 2 ? DataType::kUint16 : DataType::kUint32;
+  operand.type = bits_type(element_size(operand.type.data));
   return operand;
 }
 
@@ -45,14 +43,14 @@ Launch& launch_regions(const Site& site, std::span<const Region> regions) {
   const int64_t words = words_in_element(site.out());
   Launch& launch = site.launch("copy");
   launch.write(as_bits(site.out()));
-  std::map<size_t, Launch::Descriptor> sources;
+  std::map<size_t, Descriptor> sources;
   std::vector<int32_t> table;
   const auto add = [&](int64_t a, int64_t b, int64_t c, int64_t d) {
     for (const int64_t value : {a, b, c, d}) table.push_back(static_cast<int32_t>(value));
   };
   for (const Region& region : regions) {
     if (!sources.contains(region.input)) sources[region.input] = launch.describe(as_bits(site.in(region.input)));
-    const Launch::Descriptor& from = sources[region.input];
+    const Descriptor& from = sources[region.input];
     const auto axes = axes_in_words(region, words);
     const int64_t rows = region.extents.elements() * words / axes[0][0];
     const size_t end = table.size() + kRecordWords;

@@ -18,6 +18,12 @@ constexpr File kFiles[] = {
 
 }  // namespace
 
+std::string Specialization::text(size_t count) const {
+  std::string text(shader);
+  for (size_t i = 0; i < count; ++i) text += format(" {}", values[i]);
+  return text + ";";
+}
+
 std::string shader_file(std::string_view name) {
   constexpr std::string_view kInclude = "#include \"";
   std::string_view text = std::ranges::find(kFiles, name, &File::name)->text;
@@ -44,7 +50,8 @@ std::string shader_names(const Specialization& specialization) {
   };
   define("V", 0, S::kFormats);
   define("F", S::kFormats, S::kTerms);
-  define("B", S::kSizes, S::kCount);
+  define("B", S::kSizes, S::kOffsets);
+  define("O", S::kOffsets, S::kCount);
   text += "#define FOR_EACH_TERM(APPLY)";
   for (size_t t = 0; t < static_cast<size_t>(specialization.values[S::kTermCount]); ++t) {
     text += format(" APPLY({}, {})", t, specialization.values[S::kTerms + t]);

@@ -19,12 +19,15 @@ struct Specialization {
   static constexpr size_t kFormats = 16;  // F0 to F15.
   static constexpr size_t kTerms = 32;    // C0 to C31.
   static constexpr size_t kSizes = 64;    // B0 to B31, which are read only if kBaked is set.
-  static constexpr size_t kCount = 96;
+  static constexpr size_t kOffsets = 96;  // O0 to O15, likewise.
+  static constexpr size_t kCount = 112;
 
   std::string_view shader;  // The name of a file in shaders/, without ".comp".
   std::array<int32_t, kCount> values{};
 
   auto operator<=>(const Specialization&) const = default;
+  // With the first `count` values.
+  std::string text(size_t count = kCount) const;
 };
 
 // What a dispatch reads at run time.
@@ -34,6 +37,8 @@ struct Parameters {
   std::array<std::array<int32_t, 4>, 16> tensors{};
   std::array<int32_t, 80> sizes{};
   std::array<std::array<int32_t, 4>, 32> terms{};
+
+  bool operator==(const Parameters&) const = default;
 };
 
 // What a shader reports of a value that fails the run.

@@ -59,6 +59,7 @@ class HostCall {
   size_t output_count() const { return outputs_.size(); }
   // Null where the input is omitted or the node has fewer.
   const Tensor* in(size_t index) const { return index < inputs_.size() ? inputs_[index] : nullptr; }
+  Slot& slot(size_t index) const { return *inputs_[index]; }
   // The input's slot if nothing reads it after this node, so that its data may be taken; else null.
   Slot* expiring(size_t index) const { return expiring_[index]; }
   // To be allocated, assigned or taken into; it may borrow only what stays unchanged for the whole run.

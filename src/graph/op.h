@@ -33,6 +33,9 @@ struct OpTraits {
   bool has_effects = false;
   // A host operator that changes nothing and always gives the same shapes. Planning runs it, to plan what follows.
   bool runs_in_planning = false;
+  // A host operator that hands its inputs on as slots, and itself fetches those that it reads. They may then stay on a
+  // device.
+  bool passes_slots = false;
 };
 
 class Op {

@@ -55,6 +55,7 @@ enum class PrimitiveKind : uint8_t {
   kIntegerLstm,
   kChain,  // The CPU back end's own, like the next.
   kAttention,
+  kGpu,   // The GPU back end's own.
   kHost,  // Has its reference kernel only, and runs on the host under every back end.
 };
 

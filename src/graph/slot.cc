@@ -9,7 +9,12 @@ Status Slot::reallocate(const TensorType& new_type, const Shape& new_shape) {
   RP_TRY(new_shape.validate());
   const size_t needed = byte_size(new_type.data, new_shape.elements());
   if (writable_ && needed == bytes()) {
-    borrow_writable({new_type, new_shape, data});
+    describe(new_type, new_shape, data);
+    writable_ = true;
+    return {};
+  }
+  if (lodging_.data() != nullptr && needed <= lodging_.size()) {
+    if (!lodges() || shape != new_shape || type != new_type) describe(new_type, new_shape, lodging_.data());
     return {};
   }
   if (needed > buffer_.capacity() || buffer_.data() == nullptr) {
@@ -27,6 +32,18 @@ Status Slot::assign(const Tensor& source) {
   return {};
 }
 
+Status Slot::assign(const Slot& source) {
+  if (&source == this) return own();
+  if (source.only_on_device_) {
+    protect();
+    RP_TRY(allocate(source.type, source.shape));
+  } else {
+    RP_TRY(assign(static_cast<const Tensor&>(source)));
+  }
+  share_device_value(source);
+  return {};
+}
+
 Status Slot::take(Slot& source) {
   if (&source == this) return {};
   if (std::exchange(source.writable_, false)) {
@@ -38,7 +55,34 @@ Status Slot::take(Slot& source) {
   RP_TRY(buffer_.reserve(source.bytes()));
   buffer_ = std::move(source.buffer_);
   describe(source.type, source.shape, buffer_.data());
+  share_device_value(source);
+  source.leave_device();
   source.data = nullptr;
+  return {};
+}
+
+void Slot::lodge_in(std::span<std::byte> memory) {
+  lodging_ = memory;
+  declare(type, shape);
+}
+
+Status Slot::move_to_lodging() {
+  Slot former;
+  former.borrow(*this);
+  declare(type, shape);
+  return assign(former);
+}
+
+Status Slot::fetch(std::span<Slot* const> slots) {
+  const auto is_away = [](const Slot* slot) { return slot != nullptr && slot->only_on_device_; };
+  for (Slot* slot : slots) {
+    if (is_away(slot)) RP_TRY(slot->device_value_->request(slot->data));
+  }
+  for (Slot* slot : slots) {
+    if (!is_away(slot)) continue;
+    RP_TRY(slot->device_value_->await());
+    slot->only_on_device_ = false;
+  }
   return {};
 }
 

@@ -19,7 +19,7 @@ Status pass(const HostCall& call, size_t input, Slot& parameter) {
   if (Slot* expiring = call.expiring(input); expiring != nullptr && expiring->owns_data()) {
     return parameter.take(*expiring);
   }
-  parameter.borrow(*call.in(input));
+  parameter.borrow(call.slot(input));
   return {};
 }
 
@@ -38,7 +38,8 @@ Status invoke(const HostCall& call, size_t first_input, Callee& callee) {
 }
 
 // One number is true unless it is 0. TensorFlow also takes a whole tensor or a string, which is true unless empty.
-Status read_truth(const Tensor& tensor, bool& truth) {
+Status read_truth(Slot& tensor, bool& truth) {
+  RP_TRY(tensor.fetch());
   if (tensor.elements() == 1 && is_real(tensor.type.data)) {
     truth = real_at(tensor, 0) != 0;
   } else if (tensor.rank() == 0 && tensor.type.data == DataType::kString) {
@@ -79,7 +80,7 @@ Status run_counted(std::span<const While::Bound> bounds, Callee& body) {
   uint64_t iterations = UINT64_MAX;
   for (const While::Bound& bound : bounds) {
     Slot& counter = *variables[bound.counter];
-    const Slot& limit = *variables[bound.limit];
+    Slot& limit = *variables[bound.limit];
     const DataType type = counter.type.data;
     if ((type != DataType::kInt32 && type != DataType::kInt64) || limit.type.data != type || counter.elements() != 1 ||
         limit.elements() != 1) {
@@ -87,6 +88,7 @@ Status run_counted(std::span<const While::Bound> bounds, Callee& body) {
                           limit);
     }
     RP_TRY(counter.own());
+    RP_TRY(limit.fetch());
     const int64_t start = integer_at(counter, 0);
     const int64_t end = std::max(start, integer_at(limit, 0));
     iterations = std::min(iterations, static_cast<uint64_t>(end) - static_cast<uint64_t>(start));
@@ -138,9 +140,10 @@ Status Branch::run(HostCall& call) const {
   int64_t index = 0;
   if (selector == Selector::kTruth) {
     bool truth = false;
-    RP_TRY(read_truth(*call.in(0), truth));
+    RP_TRY(read_truth(call.slot(0), truth));
     index = truth ? 1 : 0;
   } else {
+    RP_TRY(call.slot(0).fetch());
     RP_TRY(call.read_integer(0, index));
   }
   const uint64_t chosen = std::min<uint64_t>(static_cast<uint64_t>(index), graphs.size() - 1);
@@ -165,7 +168,7 @@ Status CallOnce::run(HostCall& call) const {
 Status Assert::run(HostCall& call) const {
   constexpr int64_t kMostShown = 32;
   bool holds = false;
-  RP_TRY(read_truth(*call.in(0), holds));
+  RP_TRY(read_truth(call.slot(0), holds));
   if (holds) return {};
   std::string details;
   for (size_t i = 1; i < call.input_count(); ++i) {

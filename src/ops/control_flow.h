@@ -12,7 +12,8 @@ inline constexpr OpTraits kCallTraits{.min_inputs = 0,
                                       .max_inputs = OpTraits::kMany,
                                       .min_outputs = 0,
                                       .max_outputs = OpTraits::kMany,
-                                      .has_effects = true};
+                                      .has_effects = true,
+                                      .passes_slots = true};
 
 // Runs the body on the loop variables for as long as the condition holds. The body takes and gives all of the node's
 // inputs. The condition takes the first of them, and the node gives the first of them: the rest are invariants.
@@ -40,8 +41,11 @@ struct While : HostOpOf<While> {
 
 // Input 0 chooses the graph that gets the other inputs.
 struct Branch : HostOpOf<Branch> {
-  static constexpr OpTraits kTraits{
-      .max_inputs = OpTraits::kMany, .min_outputs = 0, .max_outputs = OpTraits::kMany, .has_effects = true};
+  static constexpr OpTraits kTraits{.max_inputs = OpTraits::kMany,
+                                    .min_outputs = 0,
+                                    .max_outputs = OpTraits::kMany,
+                                    .has_effects = true,
+                                    .passes_slots = true};
   enum class Selector : uint8_t {
     kTruth,  // Graph 0 if false, graph 1 if true.
     kIndex,  // The last graph for any index out of range.

@@ -51,7 +51,7 @@ Status AssignResource::run(HostCall& call) const {
   Slot& value = variable->value;
   call.protect(1);
   Slot* expiring = call.expiring(1);
-  RP_TRY(expiring != nullptr ? value.take(*expiring) : value.assign(*call.in(1)));
+  RP_TRY(expiring != nullptr ? value.take(*expiring) : value.assign(call.slot(1)));
   if (value.type.data != DataType::kString) return {};
   variable->text.clear();  // Whoever read the old strings has copies.
   Status status = variable->text.keep_text(value.span<Text>());

@@ -32,7 +32,7 @@ struct ReadResource : HostOpOf<ReadResource> {
 // Inputs: the handle and the value, which may have a new shape.
 struct AssignResource : HostOpOf<AssignResource> {
   static constexpr OpTraits kTraits{
-      .min_inputs = 2, .max_inputs = 2, .min_outputs = 0, .max_outputs = 0, .has_effects = true};
+      .min_inputs = 2, .max_inputs = 2, .min_outputs = 0, .max_outputs = 0, .has_effects = true, .passes_slots = true};
   Status run(HostCall& call) const override;
 };
 

@@ -12,6 +12,12 @@ struct VariableTensors : ResourceOf<VariableTensors> {
   const std::vector<Tensor>* declared = nullptr;
   std::vector<Slot> values;  // Users may hold their addresses.
   bool filled = false;
+  bool exposed = false;  // To the user, so that they can't stay on a device.
+
+  Status bring_to_host() {
+    for (Slot& value : values) RP_TRY(value.own());
+    return {};
+  }
 
   Status start(const std::vector<Tensor>& variables) {
     declared = &variables;
@@ -46,9 +52,9 @@ Status StoreVariables::run(HostCall& call) const {
   VariableTensors* state = nullptr;
   RP_TRY(call.resource(0, state));
   state->filled = false;
-  for (size_t i = 0; i < state->values.size(); ++i) RP_TRY(state->values[i].assign(*call.in(i + 1)));
+  for (size_t i = 0; i < state->values.size(); ++i) RP_TRY(state->values[i].assign(call.slot(i + 1)));
   state->filled = true;
-  return {};
+  return state->exposed ? state->bring_to_host() : Status();
 }
 
 Slot* find_variable(const Graph& graph, ValueId id, Resources& resources) {
@@ -63,7 +69,9 @@ Slot* find_variable(const Graph& graph, ValueId id, Resources& resources) {
   if (!place) place = std::make_unique<VariableTensors>();
   if (place->kind() != &VariableTensors::kKind) return nullptr;
   auto& state = static_cast<VariableTensors&>(*place);
-  return state.start(load->variables).ok() ? &state.values[static_cast<size_t>(found - ids.begin())] : nullptr;
+  state.exposed = true;
+  if (!state.start(load->variables).ok() || !state.bring_to_host().ok()) return nullptr;
+  return &state.values[static_cast<size_t>(found - ids.begin())];
 }
 
 }  // namespace rp::ops

@@ -22,7 +22,7 @@ struct LoadVariables : HostOpOf<LoadVariables> {
 // Inputs: that handle, and the new values.
 struct StoreVariables : HostOpOf<StoreVariables> {
   static constexpr OpTraits kTraits{
-      .max_inputs = OpTraits::kMany, .min_outputs = 0, .max_outputs = 0, .has_effects = true};
+      .max_inputs = OpTraits::kMany, .min_outputs = 0, .max_outputs = 0, .has_effects = true, .passes_slots = true};
   Status run(HostCall& call) const override;
 };
 

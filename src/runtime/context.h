@@ -33,6 +33,9 @@ struct Context {
   BumpHeap heap;
   RunObjects objects;
   BumpHeap scratch;
+  bool run_in_flight = false;  // Started, and not waited for.
+
+  Status await_run() { return std::exchange(run_in_flight, false) ? placer.accelerator()->finish() : Status(); }
 
   void start_run() {
     heap.clear();

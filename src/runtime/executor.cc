@@ -13,7 +13,7 @@ Executor::Executor(Context& context, size_t graph, bool is_entry)
       inputs_(slots_of(graph_.inputs)),
       outputs_(slots_of(graph_.outputs)) {
   for (const StageSpec& spec : schedule_.stages) {
-    Stage::Setup setup{context, graph_, schedule_, spec, slots_of(spec.inputs), slots_of(spec.outputs)};
+    Stage::Setup setup{context, graph_, schedule_, spec, slots_of(spec.inputs), slots_of(spec.outputs), is_entry};
     stages_.push_back(spec.is_host ? make_host_stage(std::move(setup)) : make_planned_stage(std::move(setup)));
   }
 }

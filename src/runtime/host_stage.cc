@@ -12,6 +12,7 @@ class HostStage final : public Stage, private HostCall {
         graph_(setup.graph),
         node_(setup.graph.nodes[setup.spec.first_node]),
         op_(static_cast<const HostOp&>(*node_.op)),
+        passes_slots_(op_.traits().passes_slots),
         callees_(op_.callees().size()) {
     for (size_t i = 0; i < setup.inputs.size(); ++i) {
       inputs_.push_back(setup.inputs[i]);
@@ -30,6 +31,11 @@ class HostStage final : public Stage, private HostCall {
 
   Status run() override {
     context_.scratch.clear();
+    if (!passes_slots_) {
+      RP_TRY(Slot::fetch(inputs_));
+    } else if (Accelerator* accelerator = context_.placer.accelerator(); accelerator != nullptr && callees_.empty()) {
+      RP_TRY(accelerator->check_faults());  // It stores them.
+    }
     Status status = op_.run(*this);
     // What an output borrows may change before the user reads it.
     for (size_t i = 0; context_.preserve_tensors && status.ok() && i < outputs_.size(); ++i) {
@@ -66,6 +72,7 @@ class HostStage final : public Stage, private HostCall {
   const Graph& graph_;
   const Node& node_;
   const HostOp& op_;
+  bool passes_slots_;
   std::vector<std::unique_ptr<Executor>> callees_;
 };
 

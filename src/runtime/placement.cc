@@ -71,7 +71,8 @@ Status Placer::place(Program& program, const Graph& graph, const StageSpec& stag
         found[instruction.source] = {Place::kCpu, obstacle};
       }
     }
-    const Status compiled = accelerator_->compile(program, graph, host, plan);
+    Status compiled = accelerator_->compile(program, graph, host, plan);
+    if (compiled.code() == Code::kCancelled || compiled.code() == Code::kDeadlineExceeded) return compiled;
     place_all(compiled.ok() ? Verdict{Place::kDevice, ""} : Verdict{Place::kCpu, std::string(compiled.message())});
   }
   for (const auto& [source, verdict] : found) planned_[&graph][source] = verdict;

@@ -23,6 +23,15 @@ Status Plan::compile(const Graph& graph, const Backend& backend, const Ports& po
 
 void Plan::add_bindings() {
   using Space = MemoryLayout::Space;
+  std::vector<bool> read(program_.operands.size());
+  for (const Instruction& instruction : program_.instructions) {
+    for (const Operand* input : instruction.inputs) {
+      if (input != nullptr) read[static_cast<size_t>(input->root()->id)] = true;
+    }
+  }
+  for (size_t i = 0; i < program_.inputs.size(); ++i) {
+    if (read[static_cast<size_t>(program_.inputs[i]->id)]) read_inputs_.push_back(i);
+  }
   for (Operand& operand : program_.operands) {
     const MemoryLayout::Home& home = layout_.homes[static_cast<size_t>(operand.root()->id)];
     if (home.space == Space::kNone) continue;
@@ -41,6 +50,7 @@ Status Plan::allocate(std::span<Slot* const> outputs, Workspace& workspace) cons
 }
 
 Status Plan::bind(std::span<Slot* const> inputs, std::span<Slot* const> outputs, Workspace& workspace) {
+  for (const size_t input : read_inputs_) RP_TRY(inputs[input]->fetch());
   for (Slot* output : outputs) output->protect();  // A failed run may have left it with a variable's memory.
   for (const MemoryLayout::Overwrite& overwrite : layout_.overwrites) {
     Slot& input = *inputs[overwrite.input];
@@ -59,7 +69,7 @@ Status Plan::bind(std::span<Slot* const> inputs, std::span<Slot* const> outputs,
 Status Plan::run(std::span<Slot* const> inputs, std::span<Slot* const> outputs, Workspace& workspace) {
   RP_TRY(bind(inputs, outputs, workspace));
   if (device_plan_) {
-    RP_TRY(device_plan_->run(inputs, outputs, workspace.pool));
+    RP_TRY(device_plan_->run(inputs, outputs, workspace));
     if (workspace.observer != nullptr) workspace.observer->on_submission(program_);
     return {};
   }

@@ -54,6 +54,7 @@ class Plan {
   std::vector<std::unique_ptr<Kernel>> kernels_;  // One for each instruction.
   MemoryLayout layout_;
   size_t scratch_bytes_ = 0;
+  std::vector<size_t> read_inputs_;  // Of the others, only the shapes matter.
   std::vector<Binding> arena_bindings_;
   std::vector<Binding> input_bindings_;
   std::vector<Binding> output_bindings_;

@@ -27,11 +27,14 @@ void add_output(Program& program, Operand* result, std::vector<bool>& claimed) {
 
 class PlannedStage final : public Stage {
  public:
-  explicit PlannedStage(Setup setup) : setup_(std::move(setup)) {}
+  explicit PlannedStage(Setup setup) : setup_(std::move(setup)) {
+    for (size_t i = 0; i < setup_.inputs.size(); ++i) {
+      if (setup_.spec.keyed_by_value[i]) keys_.push_back(setup_.inputs[i]);
+    }
+  }
 
   Status prepare(bool& done) override {
-    const std::vector<bool>& keyed = setup_.spec.keyed_by_value;
-    done = std::find(keyed.begin(), keyed.end(), true) == keyed.end();
+    done = keys_.empty();
     if (!done) return {};
     RP_TRY(select_plan());
     return plans_[0]->plan.allocate(setup_.outputs, setup_.context.workspace);
@@ -39,7 +42,8 @@ class PlannedStage final : public Stage {
 
   Status run() override {
     RP_TRY(select_plan());
-    return plans_[0]->plan.run(setup_.inputs, setup_.outputs, setup_.context.workspace);
+    RP_TRY(plans_[0]->plan.run(setup_.inputs, setup_.outputs, setup_.context.workspace));
+    return setup_.context.preserve_tensors ? Slot::fetch(setup_.outputs) : Status();
   }
 
   void drop_plans() override { plans_.clear(); }
@@ -62,6 +66,7 @@ class PlannedStage final : public Stage {
 
   // Brings the plan for the present inputs to the front.
   Status select_plan() {
+    for (Slot* key : keys_) RP_TRY(key->fetch());
     auto found = std::find_if(plans_.begin(), plans_.end(), [&](const auto& entry) { return fits(*entry); });
     if (found == plans_.end()) [[unlikely]] {
       std::unique_ptr<Entry> entry;
@@ -88,6 +93,12 @@ class PlannedStage final : public Stage {
     RP_TRY(lower(*entry));
     RP_TRY(context.placer.place(entry->plan.program(), setup_.graph, setup_.spec, *context.backend, plan));
     if (!plan) return {};
+    // A loop's invariants. Its counters are among them, but are changed in place, and are small.
+    constexpr size_t kMostCounterBytes = 8;
+    for (size_t i = 0; i < setup_.inputs.size(); ++i) {
+      plan->lasting_inputs.push_back(!setup_.is_entry && !setup_.spec.ports.expiring_inputs[i] &&
+                                     setup_.inputs[i]->bytes() > kMostCounterBytes);
+    }
     entry->plan.adopt(std::move(plan));
     planned = std::move(entry);
     return {};
@@ -127,6 +138,7 @@ class PlannedStage final : public Stage {
   }
 
   Setup setup_;
+  std::vector<Slot*> keys_;                    // The inputs whose values a plan depends on.
   std::vector<std::unique_ptr<Entry>> plans_;  // The most recently used first.
 };
 

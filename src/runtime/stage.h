@@ -18,6 +18,7 @@ class Stage {
     const StageSpec& spec;
     std::vector<Slot*> inputs;  // Null for an omitted one.
     std::vector<Slot*> outputs;
+    bool is_entry;
   };
 
   virtual ~Stage() = default;

@@ -24,6 +24,7 @@
 #include "primitives/scatter.h"
 #include "primitives/softmax.h"
 #include "primitives/sort.h"
+#include "runtime/plan.h"
 
 namespace rp::testing {
 namespace {
@@ -63,8 +64,11 @@ class Shaders : public ::testing::TestWithParam<gpu::Api> {
     for (const Operand* contents : sketch.input_contents())
       inputs.emplace_back(&slots.emplace_back())->borrow(*contents);
     RP_TRY(result.allocate(output->type, output->shape));
-    ThreadPool pool;
-    return plan->run(inputs, std::vector{&result}, pool);
+    Workspace workspace;
+    return accelerator->run(true, [&] {
+      RP_TRY(plan->run(inputs, std::vector{&result}, workspace));
+      return result.fetch();
+    });
   }
 
   static void check(int seeds, const Build& build, const Expectation& expectation = {}, bool half = false) {

@@ -68,6 +68,27 @@ def test_one_submission_copies_only_inputs_and_outputs(api):
     ]
 
 
+def test_a_started_run_leaves_the_inputs_free(api):
+    x = np.tile(X, (4096, 1))  # Large enough for the GPU to read it in place.
+    interpreter = Interpreter(model_content=small_models.affine(x.shape), backend=api, fallback=False)
+    interpreter.allocate_tensors()
+    interpreter.set_tensor(0, x)
+    for frame in (1, 2, 3):
+        interpreter.start()
+        interpreter.set_tensor(0, x * (frame + 1))
+        if frame == 2:
+            interpreter.wait()
+        assert_array_equal(interpreter.get_tensor(4), (x * frame + 1) * 2)
+
+
+def test_a_profile_has_the_time_of_each_dispatch(api):
+    interpreter = Interpreter(model_content=small_models.affine(), backend=api, fallback=False)
+    run(interpreter, X)
+    (step,) = [step for step in interpreter.profile() if step["kernel"] == "elementwise"]
+    assert (step["backend"], step["operator_names"]) == (api, ["ADD", "MUL"])
+    assert 0 < step["seconds"] < 60
+
+
 def test_a_resize_compiles_nothing_unless_speed_is_to_be_sustained(api):
     for usage, compiled in [("fast_single_answer", 1), ("sustained_speed", 2)]:
         interpreter = Interpreter(model_content=small_models.affine(), backend=api, usage=usage)
@@ -119,14 +140,14 @@ def test_a_failed_change_leaves_the_runner_as_it_was(api):
     interpreter = Interpreter(model_content=through_float64())
     before = interpreter.get_options()
     for change in ({"fallback": False}, {"device": 99, "fallback": False}, {"precision": "fp8"}):
-        with pytest.raises(ValueError):
+        with pytest.raises(ValueError, match=r"can.t run on|no device 99|fp8"):
             interpreter.set_options(backend=api, **change)
         assert interpreter.get_options() == before
         assert_array_equal(run(interpreter, X), X)
 
 
 @pytest.mark.parametrize(
-    "options, precision",
+    ("options", "precision"),
     [
         ({}, "fp32"),
         ({"priorities": ["min_latency"]}, "fp16"),

@@ -85,6 +85,12 @@ class Runner:
     def prepare(self) -> None:
         check(lib.redpoll_runner_prepare(self.handle), RuntimeError)
 
+    def start(self) -> None:
+        check(lib.redpoll_runner_start(self.handle), RuntimeError)
+
+    def wait(self) -> None:
+        check(lib.redpoll_runner_wait(self.handle), RuntimeError)
+
     def set_options(self, options: Options) -> None:
         check(lib.redpoll_runner_set_options(self.handle, options.handle), ValueError)
 

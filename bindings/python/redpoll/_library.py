@@ -166,6 +166,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "runner_output": (_Status, _Handle, c_size_t, _NewHandle),
     "runner_tensor": (_Status, _Handle, c_size_t, c_size_t, _NewHandle),
     "runner_prepare": (_Status, _Handle),
+    "runner_start": (_Status, _Handle),
+    "runner_wait": (_Status, _Handle),
     "runner_cancel": (None, _Handle),
     "runner_reset_state": (_Status, _Handle),
     "runner_set_options": (_Status, _Handle, _Handle),

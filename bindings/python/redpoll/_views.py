@@ -28,6 +28,13 @@ class Views:
         self.inputs: dict[Any, tuple[Array, np.dtype[Any], tuple[int, ...]]] = {}
         self.readers: dict[Any, Callable[[], Array]] = {}  # For every output, what copies it out.
         self.makers: dict[Any, Callable[[], Array]] = {}  # Of new views, for those that the user has asked for.
+        self.withheld: dict[Any, Callable[[], Array]] = {}  # The readers, while the outputs are on their way.
+
+    def withhold_outputs(self) -> None:
+        self.withheld, self.readers, self.makers = self.readers or self.withheld, {}, {}
+
+    def release_outputs(self) -> None:
+        self.readers, self.withheld = self.readers or self.withheld, {}
 
     def renew(self) -> None:
         layout = layout_version(self._runner.argument)

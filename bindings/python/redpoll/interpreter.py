@@ -189,6 +189,17 @@ class Interpreter:
         if status:
             check(status, RuntimeError)
 
+    def start(self) -> None:
+        """As `invoke`, but returns once a GPU has its work. The next inputs may then be set."""
+        self._holding(Runner.start)
+        self._views.withhold_outputs()
+
+    def wait(self) -> None:
+        """Waits for the run that `start` began, and raises what went wrong in it. Reading a tensor does so, too."""
+        self._check_idle()
+        self._views.release_outputs()
+        self._runner.wait()
+
     def get_tensor(self, tensor_index: SupportsIndex, subgraph_index: int = 0) -> Array:
         """A copy of a tensor's value. Strings come as `bytes` objects, and rank 0 as a scalar."""
         if not subgraph_index:
@@ -196,6 +207,8 @@ class Interpreter:
                 return self._views.readers[tensor_index]()
             except (KeyError, TypeError):
                 pass
+        if self._views.withheld:
+            self.wait()
         return self._tensor(tensor_index, subgraph_index).read()
 
     def tensor(self, tensor_index: SupportsIndex) -> Callable[[], Array]:
@@ -355,6 +368,8 @@ class Interpreter:
             self._views.renew()
 
     def _first_view(self, index: int) -> Array:
+        if self._views.withheld and index not in self._inputs:
+            self.wait()
         make = self._tensor(index).view_maker(owner=self._runner)
         array = make()
         if index not in self._inputs and index not in self._outputs:

@@ -1,13 +1,11 @@
 // OpenGL ES has no command buffers, so a command list makes its calls again on each run.
 #include <cstring>
 
-#include "gpu/drivers.h"
-#include "gpu/gles/library.h"
+#include "base/buffer.h"
+#include "gpu/gles/context.h"
 
 namespace rp::gpu::gles {
 namespace {
-
-const auto& gl() { return library().gl; }
 
 // Of all calls since the last check.
 Status check(const char* calls) {
@@ -15,41 +13,53 @@ Status check(const char* calls) {
   return failure == GL_NO_ERROR ? Status() : call_failed(calls, failure, failure == GL_OUT_OF_MEMORY);
 }
 
-class GlesBuffer final : public DeviceBuffer {
+struct NamedBuffer : DeviceBuffer {
+  GLuint name = 0;
+};
+
+GLuint name_of(const Binding& binding) { return static_cast<const NamedBuffer*>(binding.buffer)->name; }
+
+class GlesBuffer final : public NamedBuffer {
  public:
-  explicit GlesBuffer(const Context& context) : context_(context) {}
+  explicit GlesBuffer(Context& context) : context_(context) {}
   ~GlesBuffer() override {
+    if (name == 0) return;
     if (const Current current(context_); current.entered()) gl().DeleteBuffers(1, &name);
   }
 
-  Status allocate(size_t bytes, const std::byte* contents, GLenum usage) {
-    const Current current(context_);
-    RP_TRY(current.status());
+  Status allocate(size_t bytes, GLenum usage) {
+    Current current(context_);
+    RP_TRY(current.take_status());
     gl().GenBuffers(1, &name);
     gl().BindBuffer(GL_COPY_WRITE_BUFFER, name);
-    gl().BufferData(GL_COPY_WRITE_BUFFER, static_cast<GLsizeiptr>(bytes), contents, usage);
+    gl().BufferData(GL_COPY_WRITE_BUFFER, static_cast<GLsizeiptr>(bytes), nullptr, usage);
     return check("glBufferData");
   }
 
-  GLuint name = 0;
-
  private:
-  const Context& context_;
+  Context& context_;
 };
 
-GLuint name_of(const DeviceBuffer* buffer) { return static_cast<const GlesBuffer*>(buffer)->name; }
+// OpenGL ES 3.1 keeps no buffer mapped, so this is ordinary memory. Downloads come by way of a second buffer, because
+// mapping the first would make drivers move it to the host.
+struct GlesHostBuffer final : HostBuffer {
+  explicit GlesHostBuffer(Context& context) : readback(context) {}
+
+  Buffer storage;
+  GlesBuffer readback;
+};
 
 class GlesPipeline final : public Pipeline {
  public:
-  explicit GlesPipeline(const Context& context) : context_(context) {}
+  explicit GlesPipeline(Context& context) : context_(context) {}
   ~GlesPipeline() override {
     if (const Current current(context_); current.entered()) gl().DeleteProgram(program);
   }
 
   // A binary starts with its format.
   Status compile(const Specialization& specialization, std::string_view binary) {
-    const Current current(context_);
-    RP_TRY(current.status());
+    Current current(context_);
+    RP_TRY(current.take_status());
     program = gl().CreateProgram();
     char log[2048] = {};
     if (GLenum binary_format = 0; binary.size() > sizeof(binary_format)) {
@@ -81,7 +91,10 @@ class GlesPipeline final : public Pipeline {
 
  private:
   void link(const Specialization& specialization, std::span<char> log) const {
-    const std::string source = "#version 310 es\n" + shader_names(specialization) + shader_file("glsl_prelude.glsl") +
+    GLint blocks = 0;
+    gl().GetIntegerv(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, &blocks);
+    const std::string source = format("#version 310 es\n#define STORAGE_BLOCKS {}\n", blocks) +
+                               shader_names(specialization) + shader_file("glsl_prelude.glsl") +
                                shader_body(specialization);
     const char* text = source.c_str();
     const GLuint shader = gl().CreateShader(GL_COMPUTE_SHADER);
@@ -95,73 +108,71 @@ class GlesPipeline final : public Pipeline {
     gl().DeleteShader(shader);
   }
 
-  const Context& context_;
+  Context& context_;
 };
 
-class GlesCommandList final : public CommandList {
- public:
-  GlesCommandList(const Context& context, const Commands& commands)
-      : context_(context), commands_(commands), readback_(context) {}
-
-  // Mapping the arena itself would make drivers move it to host memory.
-  Status allocate() { return readback_.allocate(total_bytes(commands_.downloads), nullptr, GL_STREAM_READ); }
-
-  Status run() override {
-    const Current current(context_);
-    RP_TRY(current.status());
-    gl().BindBuffer(GL_COPY_READ_BUFFER, name_of(commands_.arena));
-    for (const auto& [host, offset, bytes] : commands_.uploads) {
-      gl().BufferSubData(GL_COPY_READ_BUFFER, static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(bytes), *host);
-    }
-    for (const Dispatch& dispatch : commands_.dispatches) issue(dispatch);
-    gl().MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT);
-    download();
-    return check("glDispatchCompute");
-  }
-
- private:
-  static void issue(const Dispatch& dispatch) {
-    if (dispatch.waits) gl().MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
-    gl().UseProgram(static_cast<const GlesPipeline*>(dispatch.pipeline)->program);
-    for (GLuint slot = 0; slot < Dispatch::kSlotCount; ++slot) {
-      const auto& [buffer, offset, bytes] = dispatch.bindings[slot];
-      gl().BindBufferRange(slot == Dispatch::kParameters ? GL_UNIFORM_BUFFER : GL_SHADER_STORAGE_BUFFER, slot,
-                           name_of(buffer), static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(bytes));
-    }
-    gl().DispatchCompute(dispatch.groups[0], dispatch.groups[1], 1);
-  }
-
-  void download() {
-    if (commands_.downloads.empty()) return gl().Finish();
-    gl().BindBuffer(GL_COPY_WRITE_BUFFER, readback_.name);
-    GLintptr total = 0;
-    for (const Transfer& transfer : commands_.downloads) {
-      const auto bytes = static_cast<GLsizeiptr>(transfer.bytes);
-      gl().CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, static_cast<GLintptr>(transfer.offset),
-                             std::exchange(total, total + bytes), bytes);
-    }
-    const auto* mapped =
-        static_cast<const std::byte*>(gl().MapBufferRange(GL_COPY_WRITE_BUFFER, 0, total, GL_MAP_READ_BIT));
-    if (mapped == nullptr) return;
-    for (const Transfer& transfer : commands_.downloads) {
-      std::memcpy(*transfer.host, std::exchange(mapped, mapped + transfer.bytes), transfer.bytes);
-    }
-    gl().UnmapBuffer(GL_COPY_WRITE_BUFFER);
-  }
-
-  const Context& context_;
-  const Commands& commands_;
-  GlesBuffer readback_;
+struct GlesCommandList final : CommandList {
+  std::span<const Dispatch> dispatches;
 };
+
+// `previous` is null, or still bound.
+void issue(const Dispatch& dispatch, const Dispatch* previous) {
+  if (dispatch.waits) gl().MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+  gl().UseProgram(static_cast<const GlesPipeline*>(dispatch.pipeline)->program);
+  for (GLuint slot = 0; slot < Dispatch::kSlotCount; ++slot) {
+    const Binding& binding = dispatch.bindings[slot];
+    if (previous != nullptr && previous->bindings[slot] == binding) continue;
+    gl().BindBufferRange(target_of(slot), slot, name_of(binding), static_cast<GLintptr>(binding.offset),
+                         static_cast<GLsizeiptr>(binding.bytes));
+  }
+  gl().DispatchCompute(dispatch.groups[0], dispatch.groups[1], 1);
+}
 
 class GlesDevice final : public Device {
  public:
   Status open(const Adapter& adapter) { return context_.create(adapter.display); }
 
-  Status make_buffer(size_t bytes, const std::byte* contents, std::unique_ptr<DeviceBuffer>& buffer) override {
+  Status adopt(const ForeignDevice& /*foreign*/, DeviceInfo& info) {
+    RP_TRY(library().status());
+    RP_TRY(context_.adopt_current());
+    adopted_ = true;
+    if (describe(info)) return {};
+    return invalid_argument("the current GL context is {}, without compute shaders; use OpenGL ES 3.1", info.driver);
+  }
+
+  Status enter() override { return context_.enter(); }
+  void leave() override { context_.leave(); }
+
+  Status check_caller() const override {
+    if (!context_.stands_in()) return {};
+    return invalid_argument("the GL context that the runner was given is not current on this thread; make it so first");
+  }
+
+  Status make_buffer(size_t bytes, std::unique_ptr<DeviceBuffer>& buffer) override {
     buffer = std::make_unique<GlesBuffer>(context_);
-    return static_cast<GlesBuffer&>(*buffer).allocate(bytes, contents,
-                                                      contents != nullptr ? GL_STATIC_DRAW : GL_DYNAMIC_COPY);
+    return static_cast<GlesBuffer&>(*buffer).allocate(bytes, GL_DYNAMIC_COPY);
+  }
+
+  Status make_host_buffer(size_t bytes, std::unique_ptr<HostBuffer>& buffer) override {
+    auto made = std::make_unique<GlesHostBuffer>(context_);
+    RP_TRY(made->storage.reserve(bytes));
+    made->memory = {made->storage.data(), bytes};
+    buffer = std::move(made);
+    return {};
+  }
+
+  Status name_buffer(uint64_t handle, std::unique_ptr<DeviceBuffer>& buffer, uint64_t& bytes) override {
+    const auto name = static_cast<GLuint>(handle);
+    if (name != handle || gl().IsBuffer(name) == GL_FALSE) {
+      return invalid_argument("the GL context has no buffer {}; create it there, and give it data", handle);
+    }
+    GLint64 size = 0;
+    gl().BindBuffer(GL_COPY_READ_BUFFER, name);
+    gl().GetBufferParameteri64v(GL_COPY_READ_BUFFER, GL_BUFFER_SIZE, &size);
+    bytes = static_cast<uint64_t>(size);
+    if (!buffer) buffer = std::make_unique<NamedBuffer>();
+    static_cast<NamedBuffer&>(*buffer).name = name;
+    return {};
   }
 
   Status make_pipeline(const Specialization& specialization, std::string_view binary,
@@ -172,16 +183,117 @@ class GlesDevice final : public Device {
 
   bool compiles_in_parallel() const override { return false; }
 
-  Status record(const Commands& commands, std::unique_ptr<CommandList>& list) override {
-    list = std::make_unique<GlesCommandList>(context_, commands);
-    return static_cast<GlesCommandList&>(*list).allocate();
+  Status record(std::span<const Dispatch> dispatches, std::unique_ptr<CommandList>& list) override {
+    list = std::make_unique<GlesCommandList>();
+    static_cast<GlesCommandList&>(*list).dispatches = dispatches;
+    return {};
+  }
+
+  Status upload(HostBuffer& from, size_t offset, Binding to) override {
+    await_shaders();
+    gl().BindBuffer(GL_COPY_WRITE_BUFFER, name_of(to));
+    gl().BufferSubData(GL_COPY_WRITE_BUFFER, static_cast<GLintptr>(to.offset), static_cast<GLsizeiptr>(to.bytes),
+                       &from.memory[offset]);
+    return {};
+  }
+
+  Status download(Binding from, HostBuffer& to, size_t offset) override {
+    GlesBuffer& readback = static_cast<GlesHostBuffer&>(to).readback;
+    if (readback.name == 0) RP_TRY(readback.allocate(to.memory.size(), GL_STREAM_READ));
+    downloads_.push_back({{&readback, offset, from.bytes}, &to.memory[offset]});
+    return copy(from, downloads_.back().from);
+  }
+
+  Status copy(Binding from, Binding to) override {
+    await_shaders();
+    gl().BindBuffer(GL_COPY_READ_BUFFER, name_of(from));
+    gl().BindBuffer(GL_COPY_WRITE_BUFFER, name_of(to));
+    gl().CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, static_cast<GLintptr>(from.offset),
+                           static_cast<GLintptr>(to.offset), static_cast<GLsizeiptr>(to.bytes));
+    return {};
+  }
+
+  Status dispatch(const Dispatch& dispatch) override {
+    issue(dispatch, nullptr);
+    shaders_have_written_ = true;
+    return {};
+  }
+
+  Status enqueue(const CommandList& list) override {
+    // The GPU starts only when it is flushed, and can work on these while the next are issued.
+    constexpr size_t kFirstFlush = 8;
+    constexpr size_t kBetweenFlushes = 24;
+    const std::span<const Dispatch> dispatches = static_cast<const GlesCommandList&>(list).dispatches;
+    for (size_t i = 0; i < dispatches.size(); ++i) {
+      if (i % kBetweenFlushes == kFirstFlush) gl().Flush();
+      issue(dispatches[i], i != 0 ? &dispatches[i - 1] : nullptr);
+    }
+    shaders_have_written_ = true;
+    return {};
+  }
+
+  Status submit() override {
+    if (adopted_) gl().MemoryBarrier(GL_ALL_BARRIER_BITS);
+    gl().Flush();
+    return check("glDispatchCompute");
+  }
+
+  // Mapping waits, too. Uploads have been read by the time that their calls return.
+  Status finish() override {
+    if (downloads_.empty()) gl().Finish();
+    bool mapped_all = true;
+    for (const auto& [from, to] : downloads_) {
+      gl().BindBuffer(GL_COPY_READ_BUFFER, name_of(from));
+      const void* mapped = gl().MapBufferRange(GL_COPY_READ_BUFFER, static_cast<GLintptr>(from.offset),
+                                               static_cast<GLsizeiptr>(from.bytes), GL_MAP_READ_BIT);
+      if (mapped != nullptr) std::memcpy(to, mapped, from.bytes);
+      mapped_all &= mapped != nullptr && gl().UnmapBuffer(GL_COPY_READ_BUFFER) != GL_FALSE;
+    }
+    downloads_.clear();
+    RP_TRY(check("glDispatchCompute"));
+    return mapped_all ? Status() : call_failed("glMapBufferRange", 0, false);
+  }
+
+  Status measure(std::span<const Dispatch> dispatches, std::span<double> seconds) override {
+    constexpr GLenum kTimestamp = 0x8E28;
+    constexpr GLenum kCounterBits = 0x8864;
+    GLint bits = 0;
+    if (has_extension("GL_EXT_disjoint_timer_query")) gl().GetQueryiv(kTimestamp, kCounterBits, &bits);
+    if (bits == 0) return measure_on_host(*this, dispatches, seconds);
+    const auto note = reinterpret_cast<void(GL_APIENTRY*)(GLuint, GLenum)>(egl().GetProcAddress("glQueryCounterEXT"));
+    const auto read = reinterpret_cast<void(GL_APIENTRY*)(GLuint, GLenum, GLuint64*)>(
+        egl().GetProcAddress("glGetQueryObjectui64vEXT"));
+    std::vector<GLuint> clocks(dispatches.size() + 1);
+    gl().GenQueries(static_cast<GLsizei>(clocks.size()), clocks.data());
+    for (size_t i = 0; i < clocks.size(); ++i) {
+      gl().MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+      note(clocks[i], kTimestamp);
+      if (i < dispatches.size()) RP_TRY(dispatch(dispatches[i]));
+    }
+    std::vector<GLuint64> ticks(clocks.size());
+    for (size_t i = 0; i < clocks.size(); ++i) read(clocks[i], GL_QUERY_RESULT, &ticks[i]);
+    gl().DeleteQueries(static_cast<GLsizei>(clocks.size()), clocks.data());
+    for (size_t i = 0; i < seconds.size(); ++i) seconds[i] = static_cast<double>(ticks[i + 1] - ticks[i]) * 1e-9;
+    return check("glQueryCounterEXT");
   }
 
  private:
-  Context context_{library()};
+  struct Download {
+    Binding from;
+    std::byte* to;
+  };
+
+  void await_shaders() {
+    if (std::exchange(shaders_have_written_, false)) gl().MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+  }
+
+  Context context_;
+  bool adopted_ = false;
+  bool shaders_have_written_ = false;
+  std::vector<Download> downloads_;
 };
 
 }  // namespace
 }  // namespace rp::gpu::gles
 
-rp::gpu::Driver rp::gpu::gles_driver() { return driver_over<gles::library, gles::GlesDevice>(); }
+rp::gpu::Driver rp::gpu::gles_driver() { return driver_over<gles::adapters, gles::GlesDevice>(); }

@@ -1,4 +1,4 @@
-// The functions of EGL and OpenGL ES, their devices, and contexts on those.
+// The functions of EGL and OpenGL ES, and their devices.
 #pragma once
 
 #define EGL_NO_X11
@@ -6,19 +6,21 @@
 #include <EGL/eglext.h>
 #include <GLES3/gl31.h>
 
-#include "gpu/device.h"
+#include "gpu/drivers.h"
 
 // clang-format off
 #define RP_EGL_FUNCTIONS(X)                                                                                    \
   X(GetProcAddress) X(QueryString) X(GetDisplay) X(Initialize) X(BindAPI) X(QueryAPI) X(ChooseConfig)          \
   X(CreateContext) X(DestroyContext) X(MakeCurrent) X(GetCurrentContext) X(GetCurrentDisplay)                  \
-  X(GetCurrentSurface) X(GetError)
+  X(GetCurrentSurface) X(GetError) X(QueryContext) X(CreatePbufferSurface) X(DestroySurface)
 #define RP_GL_FUNCTIONS(X)                                                                                     \
   X(GetString) X(GetIntegerv) X(GetInteger64v) X(GenBuffers) X(DeleteBuffers) X(BindBuffer) X(BufferData)      \
   X(BufferSubData) X(CopyBufferSubData) X(MapBufferRange) X(UnmapBuffer) X(BindBufferRange) X(CreateShader)    \
   X(ShaderSource) X(CompileShader) X(GetShaderInfoLog) X(DeleteShader) X(CreateProgram) X(AttachShader)        \
   X(LinkProgram) X(GetProgramiv) X(GetProgramInfoLog) X(DeleteProgram) X(ProgramParameteri) X(ProgramBinary)   \
-  X(GetProgramBinary) X(UseProgram) X(DispatchCompute) X(MemoryBarrier) X(Finish) X(GetError)
+  X(GetProgramBinary) X(UseProgram) X(DispatchCompute) X(MemoryBarrier) X(Finish) X(GetError)         \
+  X(Flush) X(IsBuffer) X(GetBufferParameteri64v) X(BindBufferBase) X(GetIntegeri_v) X(GetInteger64i_v)         \
+  X(GenQueries) X(DeleteQueries) X(GetQueryiv)
 // clang-format on
 
 namespace rp::gpu::gles {
@@ -29,8 +31,6 @@ struct Adapter {
 };
 
 struct Library {
-  std::string problem;  // Why OpenGL ES is unavailable; empty if it is not.
-  std::vector<Adapter> adapters;
 #define RP_DECLARE(name) decltype(&::egl##name) name = nullptr;
   struct {
     RP_EGL_FUNCTIONS(RP_DECLARE)
@@ -43,46 +43,14 @@ struct Library {
 #undef RP_DECLARE
 };
 
-const Library& library();
+const Loaded<Library>& library();
+const Loaded<std::vector<Adapter>>& adapters();
 
-// A context of our own, without a surface. It is current on no thread between calls.
-class Context {
- public:
-  explicit Context(const Library& functions) : library_(functions) {}
-  Context(const Context&) = delete;
-  Context& operator=(const Context&) = delete;
-  ~Context();
+inline const auto& egl() { return library().egl; }
+inline const auto& gl() { return library().gl; }
 
-  Status create(EGLDisplay display);
-
- private:
-  friend class Current;
-
-  const Library& library_;
-  EGLDisplay display_ = EGL_NO_DISPLAY;
-  EGLContext handle_ = EGL_NO_CONTEXT;
-};
-
-// Makes a context current on this thread, and afterwards the one that was.
-class Current {
- public:
-  explicit Current(const Context& context);
-  Current(const Current&) = delete;
-  Current& operator=(const Current&) = delete;
-  ~Current();
-
-  // Unless this is so, GL calls would go to another's context.
-  bool entered() const { return failure_ == EGL_SUCCESS; }
-  Status status() const { return entered() ? Status() : call_failed("eglMakeCurrent", failure_, false); }
-
- private:
-  const Context& context_;
-  EGLenum api_;
-  EGLDisplay display_;
-  EGLContext previous_;
-  EGLSurface draw_;
-  EGLSurface read_;
-  EGLint failure_ = EGL_SUCCESS;
-};
+// These are about the current context. The first returns whether that can compute.
+bool describe(DeviceInfo& info);
+bool has_extension(std::string_view name);
 
 }  // namespace rp::gpu::gles

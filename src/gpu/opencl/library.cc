@@ -3,41 +3,21 @@
 #include <algorithm>
 
 #include "base/system.h"
-#include "gpu/drivers.h"
 
 namespace rp::gpu::opencl {
 namespace {
 
 template <class T>
-T property(const Library& cl, cl_device_id device, cl_device_info name) {
+T property(cl_device_id device, cl_device_info name) {
   T value{};
-  cl.GetDeviceInfo(device, name, sizeof(value), &value, nullptr);
+  library().GetDeviceInfo(device, name, sizeof(value), &value, nullptr);
   return value;
 }
 
-std::string text_property(const Library& cl, cl_device_id device, cl_device_info name) {
+std::string text_property(cl_device_id device, cl_device_info name) {
   char text[1024] = {};
-  cl.GetDeviceInfo(device, name, sizeof(text) - 1, text, nullptr);
+  library().GetDeviceInfo(device, name, sizeof(text) - 1, text, nullptr);
   return text;
-}
-
-void add_if_suitable(Library& cl, cl_device_id device) {
-  const std::string version = text_property(cl, device, CL_DEVICE_VERSION);
-  if (version < "OpenCL 1.2" || property<cl_bool>(cl, device, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) return;
-  const bool is_cpu = (property<cl_device_type>(cl, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
-  const bool shares_memory = property<cl_bool>(cl, device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
-  const auto most_bytes = property<cl_ulong>(cl, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-  cl.adapters.push_back(
-      {device,
-       {.name = text_property(cl, device, CL_DEVICE_NAME),
-        .driver = format("{}, driver {}", version, text_property(cl, device, CL_DRIVER_VERSION)),
-        .kind = is_cpu          ? DeviceKind::kSoftware
-                : shares_memory ? DeviceKind::kIntegrated
-                                : DeviceKind::kDiscrete,
-        // Offsets reach a kernel as 32 bits of words.
-        .max_buffer_bytes = std::min<uint64_t>(most_bytes, uint64_t{1} << 34),
-        .max_binding_bytes = most_bytes,
-        .max_threads = static_cast<int64_t>(property<size_t>(cl, device, CL_DEVICE_MAX_WORK_GROUP_SIZE))}});
 }
 
 std::string load(Library& cl) {
@@ -48,6 +28,12 @@ std::string load(Library& cl) {
   if (cl.name == nullptr) return "its library lacks cl" #name;
   RP_OPENCL_FUNCTIONS(RP_LOAD)
 #undef RP_LOAD
+  return {};
+}
+
+std::string find_adapters(std::vector<Adapter>& found) {
+  const Loaded<Library>& cl = library();
+  if (!cl.problem.empty()) return cl.problem;
   constexpr cl_uint kMost = 64;
   cl_platform_id platforms[kMost];
   cl_uint platform_count = 0;
@@ -56,14 +42,40 @@ std::string load(Library& cl) {
     cl_device_id devices[kMost];
     cl_uint count = 0;
     if (cl.GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, kMost, devices, &count) != CL_SUCCESS) continue;
-    for (cl_device_id device : std::span(devices, std::min(count, kMost))) add_if_suitable(cl, device);
+    for (cl_device_id device : std::span(devices, std::min(count, kMost))) {
+      if (Adapter adapter{device}; describe(device, adapter.info)) found.push_back(std::move(adapter));
+    }
   }
   return {};
 }
 
 }  // namespace
 
-const Library& library() { return load_once<Library, load>(); }
+const Loaded<Library>& library() { return load_once<Library, load>(); }
+
+const Loaded<std::vector<Adapter>>& adapters() { return load_once<std::vector<Adapter>, find_adapters>(); }
+
+bool describe(cl_device_id device, DeviceInfo& info) {
+  const std::string version = text_property(device, CL_DEVICE_VERSION);
+  const bool is_cpu = (property<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+  const bool shares_memory = property<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
+  const auto most_bytes = property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  // Drivers allow a kernel fewer threads than the device's limit; NVIDIA's says this many, whatever the kernel.
+  constexpr size_t kSureThreads = 256;
+  info = {.name = text_property(device, CL_DEVICE_NAME),
+          .driver = format("{}, driver {}", version, text_property(device, CL_DRIVER_VERSION)),
+          .kind = is_cpu          ? DeviceKind::kSoftware
+                  : shares_memory ? DeviceKind::kIntegrated
+                                  : DeviceKind::kDiscrete,
+          // Offsets reach a kernel as 32 bits of words.
+          .max_buffer_bytes = std::min<uint64_t>(most_bytes, uint64_t{1} << 34),
+          .max_binding_bytes = most_bytes,
+          .max_threads =
+              static_cast<int64_t>(std::min(property<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE), kSureThreads)),
+          .max_shared_bytes = static_cast<int64_t>(property<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)),
+          .cores = property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)};
+  return version >= "OpenCL 1.2" && property<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != CL_FALSE;
+}
 
 Status check(const char* function, cl_int result) {
   if (result == CL_SUCCESS) return {};

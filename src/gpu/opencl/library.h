@@ -4,7 +4,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
-#include "gpu/device.h"
+#include "gpu/drivers.h"
 
 // clang-format off
 #define RP_OPENCL_FUNCTIONS(X)                                                                                     \
@@ -12,7 +12,8 @@
   X(ReleaseCommandQueue) X(CreateBuffer) X(ReleaseMemObject) X(CreateProgramWithSource) X(CreateProgramWithBinary) \
   X(BuildProgram) X(GetProgramBuildInfo) X(GetProgramInfo) X(ReleaseProgram) X(CreateKernel) X(ReleaseKernel)      \
   X(SetKernelArg) X(GetKernelWorkGroupInfo) X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueNDRangeKernel)     \
-  X(Finish)
+  X(EnqueueCopyBuffer) X(EnqueueMapBuffer) X(EnqueueUnmapMemObject) X(Flush) X(Finish) X(GetCommandQueueInfo)      \
+  X(GetMemObjectInfo) X(RetainContext) X(RetainCommandQueue) X(GetEventProfilingInfo) X(ReleaseEvent)
 // clang-format on
 
 #define RP_OPENCL_TRY(function, ...) RP_TRY(check("cl" #function, library().function(__VA_ARGS__)))
@@ -25,14 +26,16 @@ struct Adapter {
 };
 
 struct Library {
-  std::string problem;  // Why OpenCL is unavailable; empty if it is not.
-  std::vector<Adapter> adapters;
 #define RP_DECLARE(name) decltype(&cl##name) name = nullptr;
   RP_OPENCL_FUNCTIONS(RP_DECLARE)
 #undef RP_DECLARE
 };
 
-const Library& library();
+const Loaded<Library>& library();
+const Loaded<std::vector<Adapter>>& adapters();
+
+// Returns whether the device is suitable.
+bool describe(cl_device_id device, DeviceInfo& info);
 
 Status check(const char* function, cl_int result);
 

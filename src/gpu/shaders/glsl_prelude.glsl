@@ -4,36 +4,50 @@
 layout(local_size_x_id = 0) in;
 #define UNROLL [[unroll]]
 #define FOR_EACH_TERM(APPLY) UNROLL for (int t = 0; t < TERM_COUNT; ++t) APPLY(t, term_code(t))
-layout(std430, binding = 0) readonly buffer Source2 { uvec2 source2[]; };
-layout(std430, binding = 1) readonly buffer Constants2 { uvec2 constants2[]; };
-#define SOURCE2(i) source2[i]
-#define CONSTANTS2(i) constants2[i]
+#define STORAGE_BLOCKS 16
 #else
 precision highp float;
 precision highp int;
 layout(local_size_x = THREADS) in;
 #define UNROLL
-// Each view of a buffer counts towards a limit here.
-#define SOURCE2(i) uvec2(source[2 * (i)], source[2 * (i) + 1])
-#define CONSTANTS2(i) uvec2(constants[2 * (i)], constants[2 * (i) + 1])
 #endif
 
 layout(std430, binding = 0) readonly buffer Source { uint source[]; };
-layout(std430, binding = 0) readonly buffer Source4 { uvec4 source4[]; };
 layout(std430, binding = 1) readonly buffer Constants { uint constants[]; };
-layout(std430, binding = 1) readonly buffer Constants4 { uvec4 constants4[]; };
 layout(std430, binding = 2) buffer Target { uint target[]; };
-layout(std430, binding = 2) buffer Target4 { uvec4 target4[]; };
 layout(std430, binding = 3) buffer Fault { uint fault[]; };
 layout(std140, binding = 4) uniform Parameters { ivec4 parameters[68]; };
 shared uvec4 group_memory[SHARED_VECTORS];
 
-#define SOURCE(i) source[i]
+// In OpenGL ES each view of a buffer counts towards a limit, which may be as low as 4.
+#if STORAGE_BLOCKS >= 7
+layout(std430, binding = 0) readonly buffer Source4 { uvec4 source4[]; };
+layout(std430, binding = 1) readonly buffer Constants4 { uvec4 constants4[]; };
+layout(std430, binding = 2) buffer Target4 { uvec4 target4[]; };
 #define SOURCE4(i) source4[i]
-#define CONSTANTS(i) constants[i]
 #define CONSTANTS4(i) constants4[i]
+#define SET_TARGET4(i, bits) target4[i] = bits
+#else
+#define SOURCE4(i) uvec4(SOURCE2(2 * (i)), SOURCE2(2 * (i) + 1))
+#define CONSTANTS4(i) uvec4(CONSTANTS2(2 * (i)), CONSTANTS2(2 * (i) + 1))
+#define SET_TARGET4(i, bits) SET_TARGET2(2 * (i), bits.xy); SET_TARGET2(2 * (i) + 1, bits.zw)
+#endif
+#if STORAGE_BLOCKS >= 10
+layout(std430, binding = 0) readonly buffer Source2 { uvec2 source2[]; };
+layout(std430, binding = 1) readonly buffer Constants2 { uvec2 constants2[]; };
+layout(std430, binding = 2) buffer Target2 { uvec2 target2[]; };
+#define SOURCE2(i) source2[i]
+#define CONSTANTS2(i) constants2[i]
+#define SET_TARGET2(i, bits) target2[i] = bits
+#else
+#define SOURCE2(i) uvec2(source[2 * (i)], source[2 * (i) + 1])
+#define CONSTANTS2(i) uvec2(constants[2 * (i)], constants[2 * (i) + 1])
+#define SET_TARGET2(i, bits) target[2 * (i)] = bits.x; target[2 * (i) + 1] = bits.y
+#endif
+
+#define SOURCE(i) source[i]
+#define CONSTANTS(i) constants[i]
 #define TARGET(i) target[i]
-#define TARGET4(i) target4[i]
 #define FAULT(i) fault[i]
 #define PARAMETER(i) parameters[(i) >> 2][(i) & 3]
 #define PARAMETER4(i) parameters[i]

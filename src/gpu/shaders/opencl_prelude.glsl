@@ -26,7 +26,8 @@ typedef struct {
 #define CONSTANTS2(i) ((__global const uint2*)context.constants)[i]
 #define CONSTANTS4(i) ((__global const uint4*)context.constants)[i]
 #define TARGET(i) context.target[i]
-#define TARGET4(i) ((__global uint4*)context.target)[i]
+#define SET_TARGET2(i, bits) ((__global uint2*)context.target)[i] = bits
+#define SET_TARGET4(i, bits) ((__global uint4*)context.target)[i] = bits
 #define FAULT(i) context.fault[i]
 #define PARAMETER(i) context.parameters[i]
 #define PARAMETER4(i) ((__global const int4*)context.parameters)[i]

@@ -28,9 +28,10 @@
 
 int size(int i) { return PARAMETER(64 + i); }
 
-Tensor tensor(int slot, int format) {
+Tensor tensor(int slot, int format, int baked_start) {
   Tensor t = PARAMETER4(slot);
   t.y = format;
+  if (BAKED != 0) t.x = baked_start;
   return t;
 }
 
@@ -101,10 +102,10 @@ void store_bits4(Tensor t, int index, int count, uvec4 bits) {
     uvec4 placed = (bits & 0xffu) << uvec4(0u, 8u, 16u, 24u);
     TARGET(at) = placed.x | placed.y | placed.z | placed.w;
   } else if (BYTES(t) == 2) {
-    TARGET(2 * at) = (bits.x & 0xffffu) | bits.y << 16u;
-    TARGET(2 * at + 1) = (bits.z & 0xffffu) | bits.w << 16u;
+    uvec2 pair = (bits.xz & 0xffffu) | bits.yw << 16u;
+    SET_TARGET2(at, pair);
   } else {
-    TARGET4(at) = bits;
+    SET_TARGET4(at, bits);
   }
 }
 

@@ -1,293 +1,52 @@
-// A command list is one command buffer, recorded once, with its transfers through a staging buffer that stays mapped.
-#include <chrono>
-#include <cstring>
+// A command list is a command buffer that is recorded once. The few commands around it are recorded on each run, and
+// all go to the queue in one submission.
+#include <bit>
 
-#include "gpu/drivers.h"
-#include "gpu/vulkan/library.h"
+#include "gpu/hazards.h"
+#include "gpu/vulkan/objects.h"
 
 namespace rp::gpu::vulkan {
 namespace {
 
-// What all objects of a device need.
-struct Context {
-  VkDevice device = VK_NULL_HANDLE;
-  VkQueue queue = VK_NULL_HANDLE;
-  uint32_t queue_family = 0;
-  bool polls = false;
-  VkPhysicalDeviceMemoryProperties memory{};
-  VkDescriptorSetLayout set_layout = VK_NULL_HANDLE;
-  VkPipelineLayout pipeline_layout = VK_NULL_HANDLE;
-};
+constexpr VkPipelineStageFlags kCompute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+constexpr VkPipelineStageFlags kTransfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
+constexpr VkPipelineStageFlags kAll = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
 
-// Destroys a handle with the function that `kDestroy` names.
-template <class Handle, auto kDestroy>
-struct Owned {
-  explicit Owned(const Context& context) : device(context.device) {}
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
-  ~Owned() { (library().*kDestroy)(device, handle, nullptr); }
-
-  VkDevice device;
-  Handle handle = VK_NULL_HANDLE;
-};
-
-VkDescriptorType descriptor_type(uint32_t slot) {
-  return slot == Dispatch::kParameters ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-}
-
-class VulkanBuffer final : public DeviceBuffer {
- public:
-  explicit VulkanBuffer(const Context& context) : context_(context), memory_(context), buffer_(context) {}
-
-  Status allocate(size_t bytes, bool on_host) {
-    const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                                  .size = std::max<size_t>(bytes, 1),
-                                  .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                                           VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT};
-    RP_VULKAN_TRY(CreateBuffer, context_.device, &info, nullptr, &buffer_.handle);
-    VkMemoryRequirements needs;
-    library().GetBufferMemoryRequirements(context_.device, buffer_.handle, &needs);
-    // Reading memory that isn't cached is slow, but only the uncached kind is sure to exist.
-    constexpr VkFlags kMapped = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    uint32_t type = find_type(
-        needs, on_host ? kMapped | VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VkFlags{VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT});
-    if (type == context_.memory.memoryTypeCount) type = find_type(needs, kMapped);
-    const VkMemoryAllocateInfo request{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size, type};
-    RP_VULKAN_TRY(AllocateMemory, context_.device, &request, nullptr, &memory_.handle);
-    RP_VULKAN_TRY(BindBufferMemory, context_.device, buffer_.handle, memory_.handle, 0);
-    if (on_host) RP_VULKAN_TRY(MapMemory, context_.device, memory_.handle, 0, VK_WHOLE_SIZE, 0, &mapped_);
-    return {};
-  }
-
-  VkBuffer handle() const { return buffer_.handle; }
-  std::byte* mapped() const { return static_cast<std::byte*>(mapped_); }
-
- private:
-  uint32_t find_type(const VkMemoryRequirements& needs, VkFlags flags) const {
-    uint32_t type = 0;
-    while (type < context_.memory.memoryTypeCount &&
-           ((needs.memoryTypeBits >> type & 1U) == 0 ||
-            (context_.memory.memoryTypes[type].propertyFlags & flags) != flags)) {
-      ++type;
-    }
-    return type;
-  }
-
-  const Context& context_;
-  Owned<VkDeviceMemory, &Library::FreeMemory> memory_;
-  Owned<VkBuffer, &Library::DestroyBuffer> buffer_;
-  void* mapped_ = nullptr;
-};
-
-VkBuffer handle_of(const DeviceBuffer* buffer) { return static_cast<const VulkanBuffer*>(buffer)->handle(); }
-
-class VulkanPipeline final : public Pipeline {
- public:
-  explicit VulkanPipeline(const Context& context) : context_(context), cache_(context), pipeline_(context) {}
-
-  Status compile(const Specialization& specialization, std::string_view binary) {
-    const std::span<const uint32_t> code = spirv_of(specialization.shader);
-    const VkShaderModuleCreateInfo source{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size_bytes(),
-                                          code.data()};
-    Owned<VkShaderModule, &Library::DestroyShaderModule> shader(context_);
-    RP_VULKAN_TRY(CreateShaderModule, context_.device, &source, nullptr, &shader.handle);
-    const VkPipelineCacheCreateInfo cached{VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO, nullptr, 0, binary.size(),
-                                           binary.data()};
-    RP_VULKAN_TRY(CreatePipelineCache, context_.device, &cached, nullptr, &cache_.handle);
-    VkSpecializationMapEntry entries[Specialization::kCount];
-    for (uint32_t i = 0; i < Specialization::kCount; ++i) entries[i] = {i, 4 * i, 4};
-    const VkSpecializationInfo constants{Specialization::kCount, entries, sizeof(specialization.values),
-                                         specialization.values.data()};
-    const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                           .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0,
-                                                     VK_SHADER_STAGE_COMPUTE_BIT, shader.handle, "main", &constants},
-                                           .layout = context_.pipeline_layout};
-    RP_VULKAN_TRY(CreateComputePipelines, context_.device, cache_.handle, 1, &info, nullptr, &pipeline_.handle);
-    return {};
-  }
-
-  std::string binary() const override {
-    size_t size = 0;
-    if (library().GetPipelineCacheData(context_.device, cache_.handle, &size, nullptr) != VK_SUCCESS) return {};
-    std::string bytes(size, '\0');
-    if (library().GetPipelineCacheData(context_.device, cache_.handle, &size, bytes.data()) != VK_SUCCESS) return {};
-    return bytes.substr(0, size);
-  }
-
-  VkPipeline handle() const { return pipeline_.handle; }
-
- private:
-  const Context& context_;
-  Owned<VkPipelineCache, &Library::DestroyPipelineCache> cache_;
-  Owned<VkPipeline, &Library::DestroyPipeline> pipeline_;
-};
-
-class VulkanCommandList final : public CommandList {
- public:
-  VulkanCommandList(const Context& context, const Commands& commands)
-      : context_(context),
-        commands_(commands),
-        staging_(context),
-        descriptors_(context),
-        pool_(context),
-        fence_(context) {}
-
-  Status record() {
-    RP_TRY(begin());
-    // The staging buffer holds the uploads, then the downloads.
-    VkDeviceSize staged = 0;
-    wait_for_earlier_commands();
-    for (const Transfer& upload : commands_.uploads) {
-      const VkBufferCopy region{std::exchange(staged, staged + upload.bytes), upload.offset, upload.bytes};
-      library().CmdCopyBuffer(buffer_, staging_.handle(), handle_of(commands_.arena), 1, &region);
-    }
-    wait_for_earlier_commands();
-    for (const Dispatch& dispatch : commands_.dispatches) RP_TRY(add(dispatch));
-    wait_for_earlier_commands();
-    for (const Transfer& download : commands_.downloads) {
-      const VkBufferCopy region{download.offset, std::exchange(staged, staged + download.bytes), download.bytes};
-      library().CmdCopyBuffer(buffer_, handle_of(commands_.arena), staging_.handle(), 1, &region);
-    }
-    barrier(VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT, VK_PIPELINE_STAGE_HOST_BIT,
-            VK_ACCESS_HOST_READ_BIT);
-    RP_VULKAN_TRY(EndCommandBuffer, buffer_);
-    return {};
-  }
-
-  Status run() override {
-    std::byte* staged = staging_.mapped();
-    for (const Transfer& upload : commands_.uploads) {
-      std::memcpy(std::exchange(staged, staged + upload.bytes), *upload.host, upload.bytes);
-    }
-    const VkSubmitInfo submission{
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &buffer_};
-    RP_VULKAN_TRY(ResetFences, context_.device, 1, &fence_.handle);
-    RP_VULKAN_TRY(QueueSubmit, context_.queue, 1, &submission, fence_.handle);
-    RP_TRY(wait());
-    for (const Transfer& download : commands_.downloads) {
-      std::memcpy(*download.host, std::exchange(staged, staged + download.bytes), download.bytes);
-    }
-    return {};
-  }
-
- private:
-  Status begin() {
-    RP_TRY(staging_.allocate(total_bytes(commands_.uploads) + total_bytes(commands_.downloads), true));
-    const auto sets = static_cast<uint32_t>(std::max<size_t>(commands_.dispatches.size(), 1));
-    const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, sets * (Dispatch::kSlotCount - 1)},
-                                          {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, sets}};
-    const VkDescriptorPoolCreateInfo descriptors{
-        VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, sets, 2, sizes};
-    RP_VULKAN_TRY(CreateDescriptorPool, context_.device, &descriptors, nullptr, &descriptors_.handle);
-    const VkFenceCreateInfo fence{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    RP_VULKAN_TRY(CreateFence, context_.device, &fence, nullptr, &fence_.handle);
-    const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0, context_.queue_family};
-    RP_VULKAN_TRY(CreateCommandPool, context_.device, &pool, nullptr, &pool_.handle);
-    const VkCommandBufferAllocateInfo request{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool_.handle,
-                                              VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
-    RP_VULKAN_TRY(AllocateCommandBuffers, context_.device, &request, &buffer_);
-    const VkCommandBufferBeginInfo start{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-    RP_VULKAN_TRY(BeginCommandBuffer, buffer_, &start);
-    return {};
-  }
-
-  void barrier(VkFlags from_stage, VkFlags from_access, VkFlags to_stage, VkFlags to_access) {
-    const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, from_access, to_access};
-    library().CmdPipelineBarrier(buffer_, from_stage, to_stage, 0, 1, &memory, 0, nullptr, 0, nullptr);
-  }
-
-  void wait_for_earlier_commands() {
-    constexpr VkFlags kStages = VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
-    constexpr VkFlags kWrites = VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT;
-    barrier(kStages, kWrites, kStages,
-            kWrites | VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT);
-  }
-
-  Status add(const Dispatch& dispatch) {
-    const VkDescriptorSetAllocateInfo request{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
-                                              descriptors_.handle, 1, &context_.set_layout};
-    VkDescriptorSet set = VK_NULL_HANDLE;
-    RP_VULKAN_TRY(AllocateDescriptorSets, context_.device, &request, &set);
-    for (uint32_t slot = 0; slot < Dispatch::kSlotCount; ++slot) {
-      const auto& [buffer, offset, bytes] = dispatch.bindings[slot];
-      const VkDescriptorBufferInfo range{handle_of(buffer), offset, bytes};
-      const VkWriteDescriptorSet write{
-          VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set, slot, 0, 1, descriptor_type(slot), nullptr, &range};
-      library().UpdateDescriptorSets(context_.device, 1, &write, 0, nullptr);
-    }
-    if (dispatch.waits) {
-      barrier(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-              VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
-    }
-    library().CmdBindPipeline(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE,
-                              static_cast<const VulkanPipeline*>(dispatch.pipeline)->handle());
-    library().CmdBindDescriptorSets(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, context_.pipeline_layout, 0, 1, &set, 0,
-                                    nullptr);
-    library().CmdDispatch(buffer_, dispatch.groups[0], dispatch.groups[1], 1);
-    return {};
-  }
-
-  // Waking from a blocking wait takes as long as a dozen small dispatches.
-  Status wait() {
-    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
-    while (context_.polls && std::chrono::steady_clock::now() < end) {
-      const VkResult state = library().GetFenceStatus(context_.device, fence_.handle);
-      if (state != VK_NOT_READY) return check("vkGetFenceStatus", state);
-    }
-    RP_VULKAN_TRY(WaitForFences, context_.device, 1, &fence_.handle, VK_TRUE, UINT64_MAX);
-    return {};
-  }
-
-  const Context& context_;
-  const Commands& commands_;
-  VulkanBuffer staging_;
-  Owned<VkDescriptorPool, &Library::DestroyDescriptorPool> descriptors_;
-  Owned<VkCommandPool, &Library::DestroyCommandPool> pool_;
-  Owned<VkFence, &Library::DestroyFence> fence_;
-  VkCommandBuffer buffer_ = VK_NULL_HANDLE;
+struct VulkanCommandList final : CommandList {
+  explicit VulkanCommandList(const Context& context) : recorder(context) {}
+  Recorder recorder;
 };
 
 class VulkanDevice final : public Device {
  public:
-  ~VulkanDevice() override {
-    if (context_.device == VK_NULL_HANDLE) return;
-    library().DestroyPipelineLayout(context_.device, context_.pipeline_layout, nullptr);
-    library().DestroyDescriptorSetLayout(context_.device, context_.set_layout, nullptr);
-    library().DestroyDevice(context_.device, nullptr);
-  }
-
   Status open(const Adapter& adapter) {
-    const float priority = 0.5F;
-    const VkDeviceQueueCreateInfo queue{
-        VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, adapter.queue_family, 1, &priority};
-    const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, nullptr, 0, 1, &queue};
-    RP_VULKAN_TRY(CreateDevice, adapter.handle, &info, nullptr, &context_.device);
-    context_.queue_family = adapter.queue_family;
-    // Elsewhere, polling would take the battery, or the very cores that do the work.
-    context_.polls = adapter.info.kind == DeviceKind::kDiscrete;
-    library().GetDeviceQueue(context_.device, adapter.queue_family, 0, &context_.queue);
-    library().GetPhysicalDeviceMemoryProperties(adapter.handle, &context_.memory);
-    VkDescriptorSetLayoutBinding slots[Dispatch::kSlotCount];
-    for (uint32_t i = 0; i < Dispatch::kSlotCount; ++i)
-      slots[i] = {i, descriptor_type(i), 1, VK_SHADER_STAGE_COMPUTE_BIT};
-    const VkDescriptorSetLayoutCreateInfo set{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0,
-                                              Dispatch::kSlotCount, slots};
-    RP_VULKAN_TRY(CreateDescriptorSetLayout, context_.device, &set, nullptr, &context_.set_layout);
-    const VkPipelineLayoutCreateInfo layout{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1,
-                                            &context_.set_layout};
-    RP_VULKAN_TRY(CreatePipelineLayout, context_.device, &layout, nullptr, &context_.pipeline_layout);
+    RP_TRY(start(adapter, VK_NULL_HANDLE));
+    vk.GetDeviceQueue(context_.device, adapter.queue_family, 0, &queue_);
     return {};
   }
 
-  Status make_buffer(size_t bytes, const std::byte* contents, std::unique_ptr<DeviceBuffer>& buffer) override {
+  Status adopt(const ForeignDevice& foreign, DeviceInfo& info) {
+    Adapter adapter;
+    RP_TRY(describe_foreign(foreign, adapter));
+    info = adapter.info;
+    queue_ = static_cast<VkQueue>(foreign.queue);
+    return start(adapter, static_cast<VkDevice>(foreign.device));
+  }
+
+  Status make_buffer(size_t bytes, std::unique_ptr<DeviceBuffer>& buffer) override {
     buffer = std::make_unique<VulkanBuffer>(context_);
-    RP_TRY(static_cast<VulkanBuffer&>(*buffer).allocate(bytes, false));
-    if (contents == nullptr) return {};
-    void* const host = const_cast<std::byte*>(contents);
-    const Commands upload{buffer.get(), {{&host, 0, bytes}}};
-    VulkanCommandList list(context_, upload);
-    RP_TRY(list.record());
-    return list.run();
+    return static_cast<VulkanBuffer&>(*buffer).allocate(bytes, false);
+  }
+
+  Status make_host_buffer(size_t bytes, std::unique_ptr<HostBuffer>& buffer) override {
+    buffer = std::make_unique<VulkanBuffer>(context_);
+    return static_cast<VulkanBuffer&>(*buffer).allocate(bytes, true);
+  }
+
+  Status name_buffer(uint64_t handle, std::unique_ptr<DeviceBuffer>& buffer, uint64_t& /*bytes*/) override {
+    if (!buffer) buffer = std::make_unique<NamedBuffer>();
+    static_cast<NamedBuffer&>(*buffer).handle = std::bit_cast<VkBuffer>(handle);
+    return {};
   }
 
   Status make_pipeline(const Specialization& specialization, std::string_view binary,
@@ -296,16 +55,170 @@ class VulkanDevice final : public Device {
     return static_cast<VulkanPipeline&>(*pipeline).compile(specialization, binary);
   }
 
-  Status record(const Commands& commands, std::unique_ptr<CommandList>& list) override {
-    list = std::make_unique<VulkanCommandList>(context_, commands);
-    return static_cast<VulkanCommandList&>(*list).record();
+  Status record(std::span<const Dispatch> dispatches, std::unique_ptr<CommandList>& list) override {
+    list = std::make_unique<VulkanCommandList>(context_);
+    Recorder& recorder = static_cast<VulkanCommandList&>(*list).recorder;
+    RP_TRY(recorder.create(dispatches.size()));
+    RP_TRY(recorder.begin(VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT));  // A loop queues it many times.
+    for (const Dispatch& dispatch : dispatches) {
+      if (dispatch.waits && &dispatch != dispatches.data()) recorder.barrier(kCompute, kCompute);
+      RP_TRY(recorder.dispatch(dispatch));
+    }
+    recorder.barrier(kCompute, kCompute | kTransfer);
+    return recorder.end();
+  }
+
+  Status upload(HostBuffer& from, size_t offset, Binding to) override {
+    return copy({&static_cast<VulkanBuffer&>(from), offset, to.bytes}, to);
+  }
+
+  Status download(Binding from, HostBuffer& to, size_t offset) override {
+    return copy(from, {&static_cast<VulkanBuffer&>(to), offset, from.bytes});
+  }
+
+  Status copy(Binding from, Binding to) override {
+    RP_TRY(prepare_for(kTransfer, from, to));
+    recorder_.copy(from, to);
+    return {};
+  }
+
+  Status dispatch(const Dispatch& dispatch) override {
+    RP_TRY(prepare_for(kCompute, dispatch.bindings[Dispatch::kSource], dispatch.bindings[Dispatch::kTarget]));
+    return recorder_.dispatch(dispatch);
+  }
+
+  Status enqueue(const CommandList& list) override {
+    RP_TRY(make_room());
+    RP_TRY(close(kCompute | kTransfer));
+    batch_.push_back(static_cast<const VulkanCommandList&>(list).recorder.buffer());
+    return {};
+  }
+
+  Status submit() override {
+    RP_TRY(close(context_.owns_device ? kCompute | kTransfer | VK_PIPELINE_STAGE_HOST_BIT
+                                      : kAll | VK_PIPELINE_STAGE_HOST_BIT));
+    if (batch_.empty()) return {};
+    RP_TRY(wait());
+    const VkSubmitInfo submission{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                                  .commandBufferCount = static_cast<uint32_t>(batch_.size()),
+                                  .pCommandBuffers = batch_.data()};
+    RP_VULKAN_TRY(ResetFences, context_.device, 1, &fence_.handle);
+    RP_VULKAN_TRY(QueueSubmit, queue_, 1, &submission, fence_.handle);
+    batch_.clear();
+    running_ = true;
+    return {};
+  }
+
+  Status finish() override {
+    Status submitted = submit();
+    Status waited = wait();
+    batch_.clear();
+    commands_ = 0;
+    Status reset = recorder_.reset();
+    return std::move(!submitted.ok() ? submitted : !waited.ok() ? waited : reset);
+  }
+
+  bool may_run_ahead() const override { return false; }
+
+  Status measure(std::span<const Dispatch> dispatches, std::span<double> seconds) override {
+    if (seconds_per_tick_ == 0) return measure_on_host(*this, dispatches, seconds);
+    const auto count = static_cast<uint32_t>(dispatches.size() + 1);
+    const VkQueryPoolCreateInfo info{VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP,
+                                     count};
+    Owned<VkQueryPool, &Functions::DestroyQueryPool> clocks(context_);
+    RP_VULKAN_TRY(CreateQueryPool, context_.device, &info, nullptr, &clocks.handle);
+    Recorder recorder(context_);
+    RP_TRY(recorder.create(dispatches.size()));
+    RP_TRY(recorder.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT));
+    vk.CmdResetQueryPool(recorder.buffer(), clocks.handle, 0, count);
+    for (uint32_t i = 0; i < count; ++i) {
+      recorder.barrier(kCompute, i + 1 < count ? kCompute : kCompute | kTransfer);
+      vk.CmdWriteTimestamp(recorder.buffer(), VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, clocks.handle, i);
+      if (i + 1 < count) RP_TRY(recorder.dispatch(dispatches[i]));
+    }
+    RP_TRY(recorder.end());
+    batch_.push_back(recorder.buffer());
+    RP_TRY(finish());
+    std::vector<uint64_t> ticks(count);
+    RP_VULKAN_TRY(GetQueryPoolResults, context_.device, clocks.handle, 0, count, std::span(ticks).size_bytes(),
+                  ticks.data(), sizeof(uint64_t), VK_QUERY_RESULT_WAIT_BIT | VK_QUERY_RESULT_64_BIT);
+    constexpr uint64_t kLeastWrap = uint64_t{1} << 36;
+    for (size_t i = 0; i < seconds.size(); ++i)
+      seconds[i] = static_cast<double>((ticks[i + 1] - ticks[i]) % kLeastWrap) * seconds_per_tick_;
+    return {};
   }
 
  private:
+  // Bounds the memory that a long loop's commands take.
+  static constexpr size_t kMostCommands = 512;
+
+  Status start(const Adapter& adapter, VkDevice foreign) {
+    RP_TRY(context_.open(adapter, foreign));
+    // Elsewhere, polling would take the battery, or the very cores that do the work.
+    polls_ = adapter.info.kind == DeviceKind::kDiscrete;
+    seconds_per_tick_ = adapter.seconds_per_tick;
+    const VkFenceCreateInfo fence{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    RP_VULKAN_TRY(CreateFence, context_.device, &fence, nullptr, &fence_.handle);
+    return recorder_.create(kMostCommands);
+  }
+
+  Status make_room() {
+    if (commands_ == kMostCommands) RP_TRY(finish());
+    ++commands_;
+    return {};
+  }
+
+  // Opens a command buffer if need be, and holds the next command back until what it touches is ready.
+  Status prepare_for(VkPipelineStageFlags stage, const Binding& read, const Binding& written) {
+    RP_TRY(make_room());
+    if (open_stages_ == 0) {
+      RP_TRY(recorder_.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT));
+      if (!context_.owns_device && batch_.empty()) recorder_.barrier(kAll, kAll);
+    }
+    // Two of the application's buffers may be the same.
+    const bool unsure = !context_.owns_device && open_stages_ != 0;
+    if (hazards_.must_wait(read, {written}) || unsure) recorder_.barrier(open_stages_, kCompute | kTransfer);
+    open_stages_ |= stage;
+    return {};
+  }
+
+  // Like each list, the open command buffer ends with a barrier.
+  Status close(VkPipelineStageFlags readers) {
+    if (open_stages_ == 0) return {};
+    recorder_.barrier(std::exchange(open_stages_, 0), readers);
+    hazards_.clear();
+    RP_TRY(recorder_.end());
+    batch_.push_back(recorder_.buffer());
+    return {};
+  }
+
+  // Waking from a blocking wait takes as long as a dozen small dispatches.
+  Status wait() {
+    if (!std::exchange(running_, false)) return {};
+    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
+    while (polls_ && std::chrono::steady_clock::now() < end) {
+      const VkResult state = vk.GetFenceStatus(context_.device, fence_.handle);
+      if (state != VK_NOT_READY) return check("vkGetFenceStatus", state);
+    }
+    RP_VULKAN_TRY(WaitForFences, context_.device, 1, &fence_.handle, VK_TRUE, UINT64_MAX);
+    return {};
+  }
+
   Context context_;
+  const Functions& vk = context_.vk;
+  VkQueue queue_ = VK_NULL_HANDLE;
+  bool polls_ = false;
+  double seconds_per_tick_ = 0;
+  Owned<VkFence, &Functions::DestroyFence> fence_{context_};
+  Recorder recorder_{context_};
+  VkPipelineStageFlags open_stages_ = 0;  // Of the commands in the open command buffer.
+  Hazards hazards_;
+  std::vector<VkCommandBuffer> batch_;  // Closed, and not submitted yet.
+  size_t commands_ = 0;                 // Since the last finish().
+  bool running_ = false;
 };
 
 }  // namespace
 }  // namespace rp::gpu::vulkan
 
-rp::gpu::Driver rp::gpu::vulkan_driver() { return driver_over<vulkan::library, vulkan::VulkanDevice>(); }
+rp::gpu::Driver rp::gpu::vulkan_driver() { return driver_over<vulkan::adapters, vulkan::VulkanDevice>(); }
