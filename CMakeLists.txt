@@ -6,6 +6,7 @@ option(REDPOLL_PYTHON "Stage the Python package in the build folder" ${PROJECT_I
 option(REDPOLL_TESTS "Build the tests" OFF)
 option(REDPOLL_BENCHMARKS "Build the benchmarks" OFF)
 option(REDPOLL_CCACHE "Compile through ccache where it is installed" OFF)
+set(REDPOLL_ISAS "" CACHE STRING "The CPU tiers to build, such as avx2;avx512; empty for all")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -57,9 +57,9 @@ class Suite {
     for (size_t arithmetic = 0; arithmetic < kArithmetics; ++arithmetic) {
       const bool bytes = arithmetic != 0;
       for (size_t vectors = 1; vectors <= GemmKernels::kMostVectors; ++vectors) {
-        const GemmKernel kernel = tier_.gemm.by_width[arithmetic][vectors - 1];
+        const GemmKernel kernel = tier_.gemm[arithmetic]->by_width[vectors - 1];
         if (kernel.run == nullptr) continue;
-        const DepthRun run{0, kSteps * (bytes ? 16 / static_cast<size_t>(tier_.packed_rows) : 4)};
+        const DepthRun run{0, kSteps * (bytes ? 16 / static_cast<size_t>(tier_.bytes.packed_rows) : 4)};
         std::vector<const std::byte*> rows(4 * static_cast<size_t>(kernel.rows));
         for (size_t row = 0; row < rows.size(); ++row) rows[row] = area(0) + row * run.bytes;
         const size_t columns = vectors * static_cast<size_t>(tier_.lanes);
@@ -82,40 +82,41 @@ class Suite {
             });
       }
     }
-    add("transpose", 64 * 64, 0, [this] { tier_.gemm.transpose(area(0), 256, area(2), 256, 64, 64); });
+    add("transpose", 64 * 64, 0, [this] { tier_.copy.transpose_words(area(0), 256, area(2), 256, 64, 64); });
   }
 
   void add_depthwise() const {
     constexpr size_t kChannels = 32;
     constexpr size_t kPixels = 16;
-    for (const DepthwiseKernels::Variant& variant : tier_.depthwise.variants) {
-      const size_t taps = variant.taps != 0 ? variant.taps : 4;
-      for (const bool bytes : {false, true}) {
-        std::vector<DepthwiseTask::Line> lines(bytes ? (taps - 1) / static_cast<size_t>(tier_.packed_rows) + 1 : taps);
+    for (const bool bytes : {false, true}) {
+      for (const DepthwiseKernels::Variant& variant : (bytes ? tier_.byte_depthwise : tier_.float_depthwise).variants) {
+        const size_t taps = variant.taps != 0 ? variant.taps : 4;
+        std::vector<DepthwiseTask::Line> lines(bytes ? (taps - 1) / static_cast<size_t>(tier_.bytes.packed_rows) + 1
+                                                     : taps);
         for (size_t i = 0; i < lines.size(); ++i) lines[i] = {area(0) + i * 5184, area(1) + i * taps * 4 * kChannels};
         const std::vector<uint32_t> needed(kChannels, static_cast<uint32_t>(lines.size()));
         const std::string shape = variant.taps != 0 ? format("{}x{}/stride_{}", taps, taps, variant.stride) : "any/4x4";
         add(format("depthwise_{}/{}", bytes ? "u8" : "f32", shape), kPixels * kChannels * taps * taps, peaks_[bytes],
             [=] {
-              (bytes ? variant.bytes : variant.floats)({.lines = lines.data(),
-                                                        .line_count = lines.size(),
-                                                        .taps = taps,
-                                                        .stride = std::max<size_t>(variant.stride, 1),
-                                                        .dilation = 1,
-                                                        .weight_stride = 4 * kChannels,
-                                                        .channels = kChannels,
-                                                        .columns = 64,
-                                                        .pixels = kPixels,
-                                                        .output = area(2),
-                                                        .bias = kNoBias,
-                                                        .scales = kNoBias,
-                                                        .lines_needed = needed.data()});
+              variant.run({.lines = lines.data(),
+                           .line_count = lines.size(),
+                           .taps = taps,
+                           .stride = std::max<size_t>(variant.stride, 1),
+                           .dilation = 1,
+                           .weight_stride = 4 * kChannels,
+                           .channels = kChannels,
+                           .columns = 64,
+                           .pixels = kPixels,
+                           .output = area(2),
+                           .bias = kNoBias,
+                           .scales = kNoBias,
+                           .lines_needed = needed.data()});
             });
       }
     }
     add("pack_lines", 2048, 0, [this] {
       const std::byte* lines[] = {area(0), area(0) + 2048, area(0) + 4096, area(0) + 6144};
-      tier_.depthwise.pack_lines(lines, 2048, area(2));
+      tier_.byte_depthwise.pack_lines(lines, 2048, area(2));
     });
   }
 

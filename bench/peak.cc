@@ -50,7 +50,7 @@ double measure_peak(const cpu::Tier& tier, bool bytes) {
     spin(tier, bytes);
     best = std::min<std::chrono::duration<double>>(best, std::chrono::steady_clock::now() - start);
   }
-  return static_cast<double>(kRounds * kSums * tier.lanes * (bytes ? tier.packed_rows : 1)) / best.count();
+  return static_cast<double>(kRounds * kSums * tier.lanes * (bytes ? tier.bytes.packed_rows : 1)) / best.count();
 }
 
 }  // namespace rp::bench

@@ -20,26 +20,7 @@ file(GLOB api_sources CONFIGURE_DEPENDS api/*.cc gpu/*.cc)
 target_sources(redpoll_engine PRIVATE ${api_sources})
 set_source_files_properties(${api_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 
-# Each micro-kernel file is compiled once for each tier, through a generated file that names the tier.
-set(tiers portable)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
-  list(APPEND tiers avx2 avx512)
-endif()
-# The kernels are vector code already; the vectoriser would only move their scalars into registers that they need.
-set(avx2_flags -mavx2 -mfma -mf16c -fno-tree-vectorize)
-set(avx512_flags ${avx2_flags} -mbmi2 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni)
-file(GLOB kernel_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cpu/kernels/*.cc)
-foreach(tier IN LISTS tiers)
-  foreach(source IN LISTS kernel_sources)
-    cmake_path(GET source FILENAME name)
-    set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${tier}/${tier}_${name})
-    file(CONFIGURE OUTPUT ${wrapper} CONTENT
-         "#define RP_TIER ${tier}\n#define RP_TIER_${tier}\n#include \"${source}\"  // NOLINT\n")
-    set_source_files_properties(${wrapper} PROPERTIES COMPILE_OPTIONS "${${tier}_flags}")
-    target_sources(redpoll_engine PRIVATE ${wrapper})
-  endforeach()
-endforeach()
-
+include(cpu/tiers.cmake)
 include(gpu/gpu.cmake)
 
 add_library(redpoll SHARED $<TARGET_OBJECTS:redpoll_engine>)

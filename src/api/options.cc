@@ -145,7 +145,7 @@ using O = redpoll_options;
 constexpr Option kOptions[] = {
     {"backend", R"("cpu", "reference", "gpu", "vulkan", "opencl" or "gles")", &parse_backend,
      &show_choice<&O::backend, kBackends>},
-    {"threads", "a count up to 1024, or 0 for all processors", &parse_threads,
+    {"threads", "a count up to 1024, or 0 for all fast processors", &parse_threads,
      [](const O& o) { return format("{}", o.threads); }},
     {"preserve_tensors", R"("true" or "false")", &parse_flag<&O::preserve_tensors>, &show_flag<&O::preserve_tensors>},
     {"device", "an index that `redpoll devices` lists", &parse_device,

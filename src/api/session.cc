@@ -7,6 +7,7 @@
 #include "api/gpu.h"
 #include "api/report.h"
 #include "base/cpu_info.h"
+#include "base/processors.h"
 #include "cpu/cpu_backend.h"
 #include "graph/validate.h"
 #include "ops/variable_tensors.h"
@@ -154,8 +155,7 @@ Status Session::make_engine(const redpoll_options& options, Engine& engine) cons
     return {};
   }
   // A thread without a processor of its own would only hold the others up.
-  const int processors = threads == 1 ? 1 : available_processors();
-  threads = threads == 0 ? processors : std::min(threads, processors);
+  if (threads != 1) threads = threads == 0 ? fast_processors() : std::min(threads, available_processors());
   return make_cpu_backend(model_->weights, threads, engine.backend);
 }
 

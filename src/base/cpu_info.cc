@@ -1,14 +1,13 @@
 #include "base/cpu_info.h"
 
-#include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#include <algorithm>
 
 #if defined(__x86_64__)
 #include <cpuid.h>
 #include <xmmintrin.h>
+#elif defined(__linux__)
+#include <sys/auxv.h>
 #endif
 
 namespace rp {
@@ -23,6 +22,7 @@ CpuFeatures detect_features() {
   constexpr unsigned kZmmState = 0xe6;
   constexpr unsigned kTileState = 3U << 17;
   constexpr unsigned kAmxTileAndInt8 = 3U << 24;
+  constexpr unsigned kAvxVnni = 1U << 4;
   CpuFeatures features;
   unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
   if (__get_cpuid(0x80000006, &eax, &ebx, &ecx, &edx) != 0 && ecx >> 16 != 0)
@@ -38,12 +38,49 @@ CpuFeatures detect_features() {
                          has_all(ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL);
   features.avx512_vbmi = features.avx512_vnni && has_all(ecx, bit_AVX512VBMI);
   features.amx_int8 = features.avx512_vnni && has_all(saved_state, kTileState) && has_all(edx, kAmxTileAndInt8);
+  features.avx_vnni = features.avx2 && __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) != 0 && has_all(eax, kAvxVnni);
   return features;
 }
 
 constexpr uint64_t kFlushBits = 0x8040;  // MXCSR's flush-to-zero and denormals-are-zero.
 uint64_t read_float_mode() { return _mm_getcsr(); }
 void write_float_mode(uint64_t mode) { _mm_setcsr(static_cast<unsigned>(mode)); }
+
+#elif defined(__aarch64__)
+
+CpuFeatures detect_features() {
+  CpuFeatures features{.neon = true};
+#if defined(__linux__)
+  constexpr unsigned long kDotProduct = 1UL << 20;
+  constexpr unsigned long kI8mm = 1UL << 13;
+  features.dot_product = (getauxval(AT_HWCAP) & kDotProduct) != 0;
+  features.i8mm = features.dot_product && (getauxval(AT_HWCAP2) & kI8mm) != 0;
+#endif
+  return features;
+}
+
+constexpr uint64_t kFlushBits = 1U << 24;
+uint64_t read_float_mode() {
+  uint64_t mode = 0;
+  __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+  return mode;
+}
+void write_float_mode(uint64_t mode) { __asm__ volatile("msr fpcr, %0" : : "r"(mode)); }
+
+#elif defined(__arm__) && defined(__ARM_FP) && defined(__linux__)
+
+CpuFeatures detect_features() {
+  constexpr unsigned long kNeon = 1UL << 12;
+  return {.neon = (getauxval(AT_HWCAP) & kNeon) != 0};
+}
+
+constexpr uint64_t kFlushBits = 1U << 24;
+uint64_t read_float_mode() {
+  uint32_t mode = 0;
+  __asm__ volatile("vmrs %0, fpscr" : "=r"(mode));
+  return mode;
+}
+void write_float_mode(uint64_t mode) { __asm__ volatile("vmsr fpscr, %0" : : "r"(static_cast<uint32_t>(mode))); }
 
 #else
 
@@ -71,14 +108,6 @@ bool request_amx() {
 #else
   return false;
 #endif
-}
-
-int available_processors() {
-#ifdef CPU_COUNT
-  cpu_set_t mask;
-  if (sched_getaffinity(0, sizeof mask, &mask) == 0) return std::max(CPU_COUNT(&mask), 1);
-#endif
-  return static_cast<int>(std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L));
 }
 
 FlushSubnormals::FlushSubnormals() : saved_(read_float_mode()) { write_float_mode(saved_ | kFlushBits); }

@@ -1,4 +1,4 @@
-// What this processor and this process may use.
+// What this processor can do.
 #pragma once
 
 #include <cstddef>
@@ -8,10 +8,14 @@ namespace rp {
 
 // Each feature is true only if the operating system saves its registers too.
 struct CpuFeatures {
-  bool avx2 = false;         // With FMA and F16C.
+  bool avx2 = false;  // With FMA and F16C.
+  bool avx_vnni = false;
   bool avx512_vnni = false;  // With F, BW, DQ and VL.
   bool avx512_vbmi = false;
   bool amx_int8 = false;  // Which still needs request_amx().
+  bool neon = false;
+  bool dot_product = false;
+  bool i8mm = false;
   size_t l2_bytes = size_t{256} << 10;
 };
 
@@ -19,9 +23,6 @@ const CpuFeatures& cpu_features();
 
 // Asks the system to let this process use AMX, which makes its signal frames larger. Returns whether it may.
 bool request_amx();
-
-// The processors in the calling thread's affinity mask.
-int available_processors();
 
 // Treats subnormal floats as zero while it lives, as TensorFlow Lite does: they can slow a kernel a hundredfold.
 class FlushSubnormals {

@@ -26,7 +26,7 @@ struct Block {
   std::vector<CopyAxis> outer;
   int64_t planes = 1;
   Function function = nullptr;
-  const GemmKernels* kernels = nullptr;
+  CopyKernels::Transpose transpose = nullptr;
 };
 
 // A piece of more than `kLeast` bytes and at most twice that is two moves that overlap. 0 takes any size.
@@ -65,8 +65,8 @@ void fill_rows(const Block& block, const std::byte* from, std::byte* to, int64_t
 }
 
 void transpose_words(const Block& block, const std::byte* from, std::byte* to, int64_t rows) {
-  block.kernels->transpose(from, static_cast<size_t>(block.column.from), to, static_cast<size_t>(block.row.to),
-                           static_cast<size_t>(block.column.extent), static_cast<size_t>(rows));
+  block.transpose(from, static_cast<size_t>(block.column.from), to, static_cast<size_t>(block.row.to),
+                  static_cast<size_t>(block.column.extent), static_cast<size_t>(rows));
 }
 
 Block plan_block(const Tier& tier, const Region& region, int64_t size) {
@@ -94,7 +94,7 @@ Block plan_block(const Tier& tier, const Region& region, int64_t size) {
   if (piece == 4 && block.column.to == 4 && block.row.from == 4 && block.column.from > 0 && block.row.to > 0 &&
       2 * std::min(block.column.extent, block.row.extent) >= tier.lanes) {
     block.function = &transpose_words;
-    block.kernels = &tier.gemm;
+    block.transpose = tier.copy.transpose_words;
   }
   for (const CopyAxis& axis : axes) block.planes *= axis.extent;
   return block;

@@ -102,7 +102,7 @@ class CpuBackend final : public Backend {
 const char* cpu_tier_name() {
   const cpu::Tier* tier = nullptr;
   static_cast<void>(cpu::choose_tier(tier));  // A wrong REDPOLL_ISA is reported when a runner is made.
-  return tier->name;
+  return tier != nullptr ? tier->name : "none";
 }
 
 std::unique_ptr<Backend> make_cpu_backend(const cpu::Target& target) {

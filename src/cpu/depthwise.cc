@@ -27,11 +27,11 @@ class DepthwiseOperator final : public Kernel {
         weights_(target.tier, instruction, window_),
         writer_(target.tier, instruction, instruction.as<Conv>()->activation, false),
         byte_output_(writer_.byte_output()) {
-    for (const DepthwiseKernels::Variant& variant : tier_.depthwise.variants) {
+    for (const DepthwiseKernels::Variant& variant : (bytes ? tier_.byte_depthwise : tier_.float_depthwise).variants) {
       const bool tuned = static_cast<int64_t>(variant.taps) == window_.x.size &&
                          static_cast<int64_t>(variant.stride) == window_.x.stride && window_.x.dilation == 1 &&
                          (bytes || in_[3] >= tier_.lanes);
-      if (function_ == nullptr && (tuned || variant.taps == 0)) function_ = bytes ? variant.bytes : variant.floats;
+      if (function_ == nullptr && (tuned || variant.taps == 0)) function_ = variant.run;
     }
     // What passes through scratch memory should stay in the L1 cache.
     constexpr int64_t kStretchBytes = 20 << 10;
@@ -105,14 +105,14 @@ class DepthwiseOperator final : public Kernel {
                                         padding_line_.data()};
     for (int64_t group = 0; group < weights_.groups(); ++group, packed += group_bytes_) {
       const std::byte* lines[std::size(padding)];
-      for (int row = 0; row < tier_.packed_rows; ++row) {
+      for (int row = 0; row < tier_.bytes.packed_rows; ++row) {
         const std::byte* line =
-            inside > 0 ? input_line(image, window_.y.source(y, group * tier_.packed_rows + row)) : nullptr;
+            inside > 0 ? input_line(image, window_.y.source(y, group * tier_.bytes.packed_rows + row)) : nullptr;
         lines[row] = line != nullptr ? line + (first + before) * in_[3] : padding[row];
       }
       const auto pack_columns = [&](const std::byte* const* from, int64_t start, int64_t count) {
         if (count > 0)
-          tier_.depthwise.pack_lines(from, static_cast<size_t>(count * in_[3]), packed + 4 * start * in_[3]);
+          tier_.byte_depthwise.pack_lines(from, static_cast<size_t>(count * in_[3]), packed + 4 * start * in_[3]);
       };
       pack_columns(padding, 0, before);
       pack_columns(lines, before, inside);

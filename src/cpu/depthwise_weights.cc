@@ -17,9 +17,9 @@ DepthwiseWeights::DepthwiseWeights(const Tier& tier, const Instruction& instruct
       padded_channels_(round_up(channels_, tier.lanes)),
       groups_(window.y.size) {
   if (is_float32(instruction.inputs[0]->type)) return;
-  groups_ = ceil_div(window.y.size, tier.packed_rows);
-  if (window.y.dilation == 1) phases_ = (groups_ * tier.packed_rows - window.y.size) / window.y.stride + 1;
-  if (tier.packed_rows == 2) return;
+  groups_ = ceil_div(window.y.size, tier.bytes.packed_rows);
+  if (window.y.dilation == 1) phases_ = (groups_ * tier.bytes.packed_rows - window.y.size) / window.y.stride + 1;
+  if (tier.bytes.packed_rows == 2) return;
 
   const int32_t zero_point = signed_zero_point(instruction.inputs[1]->type);
   parts_ = std::max({1, ceil_div(128 + zero_point, 128), ceil_div(127 - zero_point, 127)});
@@ -44,7 +44,7 @@ Status DepthwiseWeights::pack_constants(WeightStore& store, WeightStore::Packed&
   const Operand* bias = instruction_.inputs[2];
   if (bias != nullptr && bias->role != Operand::Role::kModelConstant) source.role = bias->role;
   const TensorType& x = instruction_.inputs[0]->type;
-  const WeightStore::Layout layout{tier_.lanes,
+  const WeightStore::Layout layout{reinterpret_cast<intptr_t>(&tier_.bytes),
                                    kTag,
                                    channels_,
                                    window_.y.size << 32 | window_.x.size,
@@ -79,16 +79,16 @@ void DepthwiseWeights::pack_bytes(std::byte* packed) const {
   auto* bias = reinterpret_cast<int32_t*>(packed + bias_offset());
   read_integer_bias(instruction_.inputs[2], 0, channels_, bias);
   read_output_scales(instruction_, 0, channels_, reinterpret_cast<float*>(packed + scales_offset()));
-  const int32_t input_zero = instruction_.inputs[0]->type.zero_point;
+  const int32_t input_zero = instruction_.inputs[0]->type.zero_point - tier_.bytes.input_offset;
   auto* lines_needed = reinterpret_cast<uint32_t*>(packed + lines_needed_offset());
   const int lane_bits = std::countr_zero(static_cast<unsigned>(tier_.lanes));
-  const int bits = 32 / tier_.packed_rows;
+  const int bits = 32 / tier_.bytes.packed_rows;
   const int32_t limit = 1 << (bits - 1);
   for (int64_t tap = 0; tap < window_.taps(); ++tap) {
     for (int64_t phase = 0; phase < phases_; ++phase) {
       const int64_t line = tap / window_.x.size + phase * window_.y.stride;
-      const int64_t shift = line % tier_.packed_rows * bits;
-      auto* words = reinterpret_cast<uint32_t*>(packed + line_offset(phase, 0, line / tier_.packed_rows)) +
+      const int64_t shift = line % tier_.bytes.packed_rows * bits;
+      auto* words = reinterpret_cast<uint32_t*>(packed + line_offset(phase, 0, line / tier_.bytes.packed_rows)) +
                     tap % window_.x.size * padded_channels_;
       const size_t part_words = line_offset(0, 1, 0) / sizeof(uint32_t);
       for (int64_t c = 0; c < channels_; ++c) {

@@ -7,9 +7,9 @@ namespace rp::cpu {
 
 // A depthwise Conv's weights as its micro-kernels read them: lines of taps, each a padded row of 32 bits a channel.
 //
-// For bytes, one such line holds Tier::packed_rows lines of the window, to match input lines that are packed likewise.
-// Where the packed input has lines to spare it serves several output lines, each a phase with its weights shifted.
-// Weights that don't fit in int8 once their zero point is taken off are split into parts that do.
+// For bytes, one such line holds ByteKernels::packed_rows lines of the window, to match input lines that are packed
+// likewise. Where the packed input has lines to spare it serves several output lines, each a phase with its weights
+// shifted. Weights that don't fit in int8 once their zero point is taken off are split into parts that do.
 class DepthwiseWeights {
  public:
   DepthwiseWeights(const Tier& tier, const Instruction& instruction, const Window& window);

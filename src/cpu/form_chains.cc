@@ -41,7 +41,8 @@ double work_of(const Target& target, const Instruction& instruction) {
   if (conv == nullptr) return 3 * vectors;
   const double depth = static_cast<double>(instruction.inputs[1]->elements()) / static_cast<double>(output.shape[3]);
   const int speedup = target.tier.matrix != nullptr && !conv->depthwise ? 3 : 1;
-  const double steps = is_float32(instruction.inputs[0]->type) ? depth : depth / target.tier.packed_rows / speedup;
+  const double steps =
+      is_float32(instruction.inputs[0]->type) ? depth : depth / target.tier.bytes.packed_rows / speedup;
   return vectors * (steps * (conv->depthwise ? 1 : 0.55) + (instruction.epilogue ? 5 : 2));
 }
 

@@ -203,10 +203,10 @@ class GemmOperator final : public Kernel {
                    reinterpret_cast<const std::byte**>(own + rows_), own + staged_);
     if (weights_.on_matrix_unit()) tier_.matrix->gather_rows(gemm, own + gathered_);
     auto* terms = reinterpret_cast<int32_t*>(own + row_terms_);
-    if (row_factor_ != 0) tier_.gemm.sum_rows(gemm, static_cast<size_t>(input_.run_depth()), row_factor_, terms);
+    if (row_factor_ != 0) tier_.bytes.sum_rows(gemm, static_cast<size_t>(input_.run_depth()), row_factor_, terms);
     for (int64_t row = 0; quantizer_ && row < block.pixels(); ++row) {
       const int64_t part = g_.quantizes_rows ? image * g_.width + block.x + row : image;
-      terms[row] = input.zero_points[part];
+      terms[row] = input.zero_points[part] - tier_.bytes.input_offset;
       reinterpret_cast<float*>(own + row_scales_)[row] = input.scales[part];
     }
   }

@@ -15,7 +15,7 @@ GemmInput::GemmInput(const Tier& tier, const GemmGeometry& geometry, bool bytes)
       g_(geometry),
       bytes_(bytes),
       source_size_(bytes ? 1 : sizeof(float)),
-      staged_size_(bytes && tier.gemm.widen_inputs != nullptr ? 2 : source_size_) {
+      staged_size_(bytes && tier.bytes.widen_inputs != nullptr ? 2 : source_size_) {
   const bool undilated = g_.window.x.dilation == 1;
   contiguous_lines_ = undilated && g_.groups == 1;
   // A run that ends within a step would be read past the end of the tensor.
@@ -63,7 +63,7 @@ void GemmInput::stage_line(const std::byte* line, int64_t first, int64_t count, 
     const std::byte* source = line + static_cast<size_t>((first + before + pixel) * g_.channels()) * source_size_;
     const auto elements = static_cast<size_t>(at_once * g_.depth);
     if (staged_size_ != source_size_) {
-      tier_.gemm.widen_inputs(source, elements, staged);
+      tier_.bytes.widen_inputs(source, elements, staged);
     } else {
       std::memcpy(staged, source, elements * source_size_);
     }

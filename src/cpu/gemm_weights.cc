@@ -59,13 +59,16 @@ void GemmWeights::fill_columns(int64_t matrix, const Panel& panel, const int32_t
   if (arithmetic_ == Arithmetic::kFloat) return;
   read_output_scales(instruction_, channel, panel.columns, columns.scales);
   int64_t input_zero = 1;  // For kBytesToFloat, whose kernel multiplies by each row's own.
+  int64_t input_offset = 0;
   if (arithmetic_ == Arithmetic::kBytes) {
     read_integer_bias(instruction_.inputs[2], channel, panel.columns, columns.integer_bias);
     input_zero = instruction_.inputs[0]->type.zero_point;
+    input_offset = target_.tier.bytes.input_offset;
   }
   const int64_t zero_sum = runs_ * run_depth_ * signed_zero_point(instruction_.inputs[1]->type);
   for (int64_t i = 0; i < panel.columns; ++i) {
-    columns.integer_bias[i] = static_cast<int32_t>(columns.integer_bias[i] - input_zero * (sums[i] - zero_sum));
+    columns.integer_bias[i] =
+        static_cast<int32_t>(columns.integer_bias[i] - input_zero * (sums[i] - zero_sum) + input_offset * sums[i]);
   }
 }
 
@@ -74,7 +77,7 @@ Status GemmWeights::pack_constants() {
   const Operand& weights = *instruction_.inputs[1];
   const int64_t all_columns = g_.matrices * padded_columns_;
   const size_t sums_offset = packer_.bytes_for(all_columns);
-  const WeightStore::Layout layout{target_.tier.lanes,
+  const WeightStore::Layout layout{reinterpret_cast<intptr_t>(&target_.tier.bytes),
                                    arithmetic_ == Arithmetic::kFloat ? 0 : 1,
                                    g_.matrices,
                                    g_.columns,

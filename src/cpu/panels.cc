@@ -29,27 +29,10 @@ std::vector<Panel> cut_panels(const Tier& tier, const GemmKernel* kernels, int64
   return panels;
 }
 
-// Swaps the middle bytes of each four, and flips the top bits by `flip`.
-void reorder_steps(std::byte* values, int64_t steps, uint32_t flip, bool swap_middle) {
-  using Steps [[gnu::vector_size(16)]] = uint32_t;
-  const auto change = [=](auto word) {
-    word ^= flip;
-    return swap_middle ? (word & 0xff0000ffU) | (word >> 8 & 0xff00U) | (word << 8 & 0xff0000U) : word;
-  };
-  const auto update = [&]<class Word>(Word word, int64_t step) {
-    std::memcpy(&word, values + 4 * step, sizeof word);
-    word = change(word);
-    std::memcpy(values + 4 * step, &word, sizeof word);
-  };
-  int64_t step = 0;
-  for (; step + 4 <= steps; step += 4) update(Steps{}, step);
-  for (; step < steps; ++step) update(uint32_t{}, step);
-}
-
 }  // namespace
 
 std::vector<Panel> choose_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns, int64_t rows, int threads) {
-  const GemmKernel* kernels = tier.gemm.by_width[static_cast<int>(arithmetic)];
+  const GemmKernel* kernels = tier.gemm[static_cast<int>(arithmetic)]->by_width;
   const int64_t vectors = ceil_div(columns, tier.lanes);
   // All but the smallest row counts get the same panels, so that plans for other shapes share them.
   const int64_t typical_rows = rows <= 2 ? 1 : 64;
@@ -114,8 +97,9 @@ void PanelPacker::read_byte_column(const WeightMatrix& matrix, int64_t column, s
       for (int64_t i = 0; i < matrix.run_depth; ++i) target[i] = source[i * matrix.depth_stride];
     }
   }
-  if (is_unsigned || tier_.packed_rows == 2)
-    reorder_steps(values, steps_, is_unsigned ? 0x80808080U : 0, tier_.packed_rows == 2);
+  if (is_unsigned) {
+    tier_.map.flip_top_bits({.inputs = {{values}}, .output = values, .rows = 1, .length = bytes_for(1)});
+  }
 }
 
 void PanelPacker::pack(const WeightMatrix& matrix, const Panel& panel, std::byte* packed, int32_t* sums,
@@ -140,8 +124,9 @@ void PanelPacker::pack(const WeightMatrix& matrix, const Panel& panel, std::byte
   const auto lanes = static_cast<size_t>(tier_.lanes);
   for (int64_t first = 0; first < panel.width; first += tier_.lanes) {
     if (plain_floats && matrix.depth_stride == 1 && first + tier_.lanes <= panel.columns) {
-      tier_.gemm.transpose(floats + 4 * first * matrix.column_stride, static_cast<size_t>(4 * matrix.column_stride),
-                           packed + 4 * first, step_bytes, lanes, steps);
+      tier_.copy.transpose_words(floats + 4 * first * matrix.column_stride,
+                                 static_cast<size_t>(4 * matrix.column_stride), packed + 4 * first, step_bytes, lanes,
+                                 steps);
       continue;
     }
     for (int64_t column = first; column < first + tier_.lanes; ++column) {
@@ -153,9 +138,14 @@ void PanelPacker::pack(const WeightMatrix& matrix, const Panel& panel, std::byte
       } else {
         read_float_column(matrix, panel.first_column + column, reinterpret_cast<float*>(values));
       }
-      if (bytes_) sums[column] = tier_.gemm.sum_weights(values, bytes_for(1));
+      if (bytes_) sums[column] = tier_.bytes.sum_weights(values, bytes_for(1));
     }
-    tier_.gemm.transpose(scratch, bytes_for(1), packed + 4 * first, step_bytes, lanes, steps);
+    tier_.copy.transpose_words(scratch, bytes_for(1), packed + 4 * first, step_bytes, lanes, steps);
+  }
+  if (!bytes_ || tier_.bytes.arrange_weights == nullptr) return;
+  const auto run_steps = static_cast<size_t>(run_steps_);
+  for (size_t step = 0; step < steps; step += run_steps) {
+    tier_.bytes.arrange_weights(packed + step * step_bytes, run_steps, static_cast<size_t>(panel.width) / lanes);
   }
 }
 

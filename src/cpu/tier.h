@@ -74,20 +74,27 @@ struct GemmKernel {
   void (*run)(const GemmTask&);
 };
 
+// For one arithmetic.
 struct GemmKernels {
   static constexpr int kMostVectors = 4;
-  // By arithmetic, and by the panel's width in vectors less one. Null past the widest.
-  GemmKernel by_width[kArithmetics][kMostVectors];
+  GemmKernel by_width[kMostVectors];  // The panel's, in vectors less one. Null past the widest.
+};
+
+// How a tier wants the operands of its byte products.
+struct ByteKernels {
+  // How many products an integer lane sums at once: 4 of bytes, or 2 of 16-bit elements.
+  int packed_rows;
+  // What the kernels take off each input, because they multiply signed bytes only: 128 or 0.
+  int32_t input_offset;
   // sums[i] = factor * (the sum of the first `depth` elements of each run of row i). Widened rows are read up to a
   // vector past their end.
   void (*sum_rows)(const GemmTask&, size_t depth, int32_t factor, int32_t* sums);
-  // Bytes to the elements that byte kernels read; null where those are bytes.
+  // Bytes to the elements that GEMM kernels read; null where those are bytes.
   void (*widen_inputs)(const std::byte* from, size_t count, std::byte* to);
   // The sum of `count` signed bytes.
   int32_t (*sum_weights)(const std::byte* weights, size_t count);
-  // Of 32-bit elements: `from` has `rows` by `columns`.
-  void (*transpose)(const std::byte* from, size_t from_stride, std::byte* to, size_t to_stride, size_t rows,
-                    size_t columns);
+  // Puts one run of a panel into the order that the kernels read; null where they take it as it is.
+  void (*arrange_weights)(std::byte* run, size_t steps, size_t vectors);
 };
 
 // Byte products on a matrix unit. It reads whole tiles of evenly spaced rows, so these are gathered first.
@@ -168,13 +175,14 @@ struct DepthwiseKernels {
   struct Variant {
     size_t taps;
     size_t stride;
-    Function floats;  // Needs at least one whole vector of channels, but for the last.
-    Function bytes;   // Reads up to `kSpareColumns * stride` columns and one vector past what it needs.
+    // For floats, all but the last need at least one whole vector of channels. For bytes, they read up to
+    // `kSpareColumns * stride` columns and one vector past what they need.
+    Function run;
   };
   static constexpr size_t kSpareColumns = 8;
   static constexpr int kVariants = 6;
   Variant variants[kVariants];
-  // Element i of `packed` gets byte i of each of Tier::packed_rows lines.
+  // For bytes: element i of `packed` gets byte i of each of ByteKernels::packed_rows lines.
   void (*pack_lines)(const std::byte* const* lines, size_t count, std::byte* packed);
 };
 
@@ -231,6 +239,15 @@ struct IntegerKernels {
   Width longs;
 };
 
+// ---- Copies ----
+
+struct CopyKernels {
+  // `from` has `rows` by `columns` elements.
+  using Transpose = void (*)(const std::byte* from, size_t from_stride, std::byte* to, size_t to_stride, size_t rows,
+                             size_t columns);
+  Transpose transpose_words;
+};
+
 // ---- Windows and reductions ----
 
 // Each of `pixels` outputs folds a grid of cells, channel by channel. Sums become `sum * scale + offset`.
@@ -284,12 +301,12 @@ struct ReduceKernels {
 struct Tier {
   const char* name;
   int lanes;  // Of 32 bits.
-  // How many products an integer lane sums at once: 4 of bytes, or 2 of 16-bit elements. With 2, GEMM inputs are
-  // widened first, and the four weights of a step are stored in the order 0, 2, 1, 3.
-  int packed_rows;
-  const GemmKernels& gemm;
+  const GemmKernels* gemm[kArithmetics];
+  const ByteKernels& bytes;
+  const DepthwiseKernels& float_depthwise;
+  const DepthwiseKernels& byte_depthwise;
   const WinogradKernels& winograd;
-  const DepthwiseKernels& depthwise;
+  const CopyKernels& copy;
   const MapKernels& map;
   const IntegerKernels& integers;
   const ReduceKernels& reduce;

@@ -1,42 +1,68 @@
 #include "cpu/tiers.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <string_view>
 
 #include "base/cpu_info.h"
+#include "built_tiers.h"
 
 namespace rp::cpu {
+namespace {
 
-namespace portable {
-extern const Tier kTier;
-}
-namespace avx2 {
-extern const Tier kTier;
-}
-namespace avx512 {
-extern const Tier kTier;
-extern const Tier kAmxTier;
-}  // namespace avx512
+struct Rung {
+  std::string_view name;
+  bool CpuFeatures::*needs;
+};
 
-std::vector<const Tier*> runnable_tiers([[maybe_unused]] bool with_amx) {
-  std::vector<const Tier*> tiers{&portable::kTier};
+// This architecture's tiers, from the slowest, whether they are built or not.
+constexpr Rung kLadder[] = {
+    {"portable", nullptr},
 #if defined(__x86_64__)
-  if (cpu_features().avx2) tiers.push_back(&avx2::kTier);
-  if (cpu_features().avx512_vnni) tiers.push_back(&avx512::kTier);
-  if (with_amx && request_amx()) tiers.push_back(&avx512::kAmxTier);
+    {"avx2", &CpuFeatures::avx2},    {"avxvnni", &CpuFeatures::avx_vnni}, {"avx512", &CpuFeatures::avx512_vnni},
+    {"amx", &CpuFeatures::amx_int8},
+#elif defined(__aarch64__) || defined(__arm__)
+    {"neon", &CpuFeatures::neon},
+    {"dotprod", &CpuFeatures::dot_product},
+    {"i8mm", &CpuFeatures::i8mm},
 #endif
+};
+
+std::string names_of(auto&& items, auto name) {
+  std::string names;
+  for (const auto& item : items) names += format(names.empty() ? "{}" : ", {}", name(item));
+  return names;
+}
+
+std::vector<const Tier*> runnable_up_to(std::string_view cap, bool with_amx) {
+  std::vector<const Tier*> tiers;
+  for (const Rung& rung : kLadder) {
+    for (const Tier* tier : kBuiltTiers) {
+      if (rung.name != tier->name || (rung.needs != nullptr && !(cpu_features().*rung.needs))) continue;
+      if (tier->matrix == nullptr || (with_amx && request_amx())) tiers.push_back(tier);
+    }
+    if (rung.name == cap) break;
+  }
   return tiers;
 }
 
+}  // namespace
+
+std::vector<const Tier*> runnable_tiers(bool with_amx) { return runnable_up_to("", with_amx); }
+
 Status choose_tier(const Tier*& tier) {
   const char* variable = std::getenv("REDPOLL_ISA");
-  const std::string_view cap = variable != nullptr && *variable != '\0' ? variable : "amx";
-  for (const Tier* runnable : runnable_tiers(cap == "amx")) {
-    tier = runnable;
-    if (cap == tier->name) return {};
+  const std::string_view cap = variable != nullptr ? variable : "";
+  const std::vector<const Tier*> tiers = runnable_up_to(cap, true);
+  tier = tiers.empty() ? nullptr : tiers.back();
+  if (!cap.empty() && std::ranges::count(kLadder, cap, &Rung::name) == 0) {
+    return invalid_argument("REDPOLL_ISA is {}; set it to one of {}, or unset it", Quoted{cap},
+                            names_of(kLadder, [](const Rung& rung) { return rung.name; }));
   }
-  if (cap == "avx2" || cap == "avx512" || cap == "amx") return {};
-  return invalid_argument("REDPOLL_ISA is {}; set it to portable, avx2, avx512 or amx, or unset it", Quoted{cap});
+  if (tier != nullptr) return {};
+  return unsupported("this build has kernels for {} only, which {}; rebuild with portable in -DREDPOLL_ISAS",
+                     names_of(kBuiltTiers, [](const Tier* built) { return built->name; }),
+                     cap.empty() ? "this processor can't run" : "this processor or REDPOLL_ISA rules out");
 }
 
 }  // namespace rp::cpu

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/cpu_info.h"
+#include "base/processors.h"
 #include "base/watch.h"
 
 namespace rp::gpu {

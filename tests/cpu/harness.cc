@@ -180,6 +180,9 @@ void expect_matches_reference(int seeds, const std::function<Operand*(Sketch&)>&
   ASSERT_TRUE(team.start(kThreads).ok());
   WeightStore weights;
   int balance = 0;
+  // Emulators are slow.
+  const char* most = std::getenv("REDPOLL_TEST_SEEDS");
+  if (most != nullptr && expectation.kernel_of_team.empty()) seeds = std::clamp(std::atoi(most), 1, seeds);
   for (uint32_t seed = 0; seed < static_cast<uint32_t>(seeds) && !::testing::Test::HasFailure(); ++seed) {
     Outcome wanted;
     const Status built = run(build, seed, Backend(), alone, wanted);

@@ -10,8 +10,6 @@
 #include <thread>
 #include <vector>
 
-#include "base/cpu_info.h"
-
 namespace rp {
 namespace {
 
@@ -56,16 +54,6 @@ TEST(ThreadPool, AnIdleWorkerSleepsAndWakesAgain) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   ASSERT_TRUE(is_asleep(worker));
   EXPECT_EQ(meet_worker(pool), worker);
-}
-
-TEST(ThreadPool, TheAffinityMaskBoundsTheProcessors) {
-  std::thread([] {
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET(sched_getcpu(), &one);
-    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
-    EXPECT_EQ(available_processors(), 1);
-  }).join();
 }
 
 }  // namespace

@@ -43,24 +43,32 @@ struct Tile {
     for (int tap = 0; tap < kTaps; ++tap, weights += t.weight_stride) {
       keep_running(weights);
       RP_UNROLL
-      for (int v = 0; v < kVectors; ++v) taps[tap][v] = load<Sum>(weights + v * kVectorBytes);
+      for (int v = 0; v < kVectors; ++v) taps[tap][v] = load_factors<Sum>(weights + v * kVectorBytes);
     }
     const auto pixel_bytes = static_cast<ptrdiff_t>(4 * t.channels);
     ptrdiff_t offset = column * pixel_bytes;
     const size_t line_bytes = t.columns * 4 * t.channels;
+    // Cores that run in order would wait for a value that is used at once.
+    constexpr int kAhead = kMayRunInOrder && !kChecked && kTaps < 7 ? 1 : 0;
+    constexpr int kColumns = (kPixels - 1) * kStride + kTaps;
+    Sum values[kColumns][kVectors];
     RP_UNROLL
-    for (int i = 0; i < (kPixels - 1) * kStride + kTaps; ++i, offset += pixel_bytes) {
+    for (int next = 0; next < kColumns + kAhead; ++next, offset += pixel_bytes) {
       keep_running(offset);
       if (kChecked && static_cast<size_t>(offset) >= line_bytes) continue;
       RP_UNROLL
       for (int v = 0; v < kVectors; ++v) {
-        Sum value = load<Sum>(input + offset + v * kVectorBytes);
-        keep_in_register(value);
+        if (next < kColumns) {
+          values[next][v] = load_factors<Sum>(input + offset + v * kVectorBytes);
+          keep_in_register(values[next][v]);
+        }
+        const int i = next - kAhead;
         RP_UNROLL
         for (int tap = 0; tap < kTaps; ++tap) {
           const int pixel = (i - tap) / kStride;
           if (i < tap || (i - tap) % kStride != 0 || pixel >= kPixels) continue;
-          sums[pixel][v] = add_products(sums[pixel][v], value, taps[tap][v]);
+          sums[pixel][v] = add_products(sums[pixel][v], values[i][v], taps[tap][v]);
+          if constexpr (kMayRunInOrder) keep_in_register(sums[pixel][v]);
         }
       }
     }
@@ -76,8 +84,10 @@ struct Tile {
       for_each_sum([&](int pixel, int v) RP_LAMBDA {
         keep_running(offset);
         if (!kChecked || static_cast<size_t>(offset) < line_bytes) {
-          sums[pixel][v] = add_products(sums[pixel][v], load<Sum>(input + offset + v * kVectorBytes, bytes),
-                                        load<Sum>(weights + v * kVectorBytes));
+          const std::byte* values = input + offset + v * kVectorBytes;
+          sums[pixel][v] = add_products(sums[pixel][v],
+                                        std::is_same_v<Sum, F32> ? load<Sum>(values, bytes) : load_factors<Sum>(values),
+                                        load_factors<Sum>(weights + v * kVectorBytes));
         }
         if (v + 1 == kVectors) offset += static_cast<ptrdiff_t>(t.stride) * pixel_bytes;
       });
@@ -190,16 +200,27 @@ void pack_lines(const std::byte* const* lines, size_t count, std::byte* packed) 
   });
 }
 
-template <int kTaps, int kStride>
+template <bool kBytes, int kTaps, int kStride>
 constexpr DepthwiseKernels::Variant variant() {
-  return {kTaps, kStride, &convolve_floats<kTaps, kStride>, &convolve_bytes<kTaps, kStride>};
+  if constexpr (kBytes) {
+    return {kTaps, kStride, &convolve_bytes<kTaps, kStride>};
+  } else {
+    return {kTaps, kStride, &convolve_floats<kTaps, kStride>};
+  }
+}
+
+template <bool kBytes>
+constexpr DepthwiseKernels table() {
+  return {{variant<kBytes, 3, 1>(), variant<kBytes, 3, 2>(), variant<kBytes, 5, 1>(), variant<kBytes, 5, 2>(),
+           variant<kBytes, 7, 1>(), variant<kBytes, 0, 0>()},
+          kBytes ? &pack_lines : nullptr};
 }
 
 }  // namespace
 
-constinit const DepthwiseKernels kDepthwiseKernels{
-    .variants = {variant<3, 1>(), variant<3, 2>(), variant<5, 1>(), variant<5, 2>(), variant<7, 1>(), variant<0, 0>()},
-    .pack_lines = &pack_lines,
-};
+#if !defined(RP_EXTENDS)
+constinit const DepthwiseKernels kFloatDepthwiseKernels = table<false>();
+#endif
+constinit const DepthwiseKernels kByteDepthwiseKernels = table<true>();
 
 }  // namespace rp::cpu::RP_TIER

@@ -1,35 +1,22 @@
 // The sums of some rows by one panel, in registers.
 #pragma once
 
+#include <type_traits>
+
 #include "cpu/kernels/dot.h"
+
+// Each defines add_panel(sums, task, row, prefetch), the inner loop.
+#if defined(RP_NEON)
+#include "cpu/kernels/gemm_by_lanes.h"
+#else
+#include "cpu/kernels/gemm_by_broadcast.h"
+#endif
 
 namespace rp::cpu::RP_TIER {
 
-inline constexpr int kBytePasses = 4 / kPackedRows;
-
-template <Arithmetic kArithmetic>
-struct Operands {
-  using Sum = I32;
-  static constexpr int kPasses = kBytePasses;
-  RP_INLINE static I32 input(const std::byte* address) { return splat(load<int32_t>(address)); }
-  RP_INLINE static I32 weights(const std::byte* address, int pass) {
-    if constexpr (kPasses == 1) return load<I32>(address);
-    return as<I32>(as<I16>(pass == 0 ? load<U16>(address) << 8 : load<U16>(address)) >> 8);
-  }
-};
-
-template <>
-struct Operands<Arithmetic::kFloat> {
-  using Sum = F32;
-  static constexpr int kPasses = 1;
-  RP_INLINE static F32 input(const std::byte* address) { return splat(load<float>(address)); }
-  RP_INLINE static F32 weights(const std::byte* address, int /*pass*/) { return load<F32>(address); }
-};
-
 template <Arithmetic kArithmetic, int kRows, int kVectors>
 struct Tile {
-  using Ops = Operands<kArithmetic>;
-  using Sum = typename Ops::Sum;
+  using Sum = std::conditional_t<kArithmetic == Arithmetic::kFloat, F32, I32>;
   Sum sums[kRows][kVectors];
 
   template <class Visitor>
@@ -53,41 +40,6 @@ struct Tile {
       for_each_sum([&](int r, int v)
                        RP_LAMBDA { sums[r][v] = as<I32>(as<U32>(sums[r][v]) + as<U32>(splat(t.row_terms[row + r]))); });
     }
-  }
-
-  RP_INLINE void multiply(const GemmTask& t, size_t row, const std::byte*& prefetch) {
-    const std::byte* rows[kRows];
-    RP_UNROLL
-    for (int r = 0; r < kRows; ++r) rows[r] = t.rows[row + r];
-    const std::byte* panel = t.panel;
-    [[maybe_unused]] const size_t prefetch_step = t.prefetch_step;
-    const DepthRun* run = t.runs;
-    do {
-      size_t k = run->offset;
-      const size_t end = k + run->bytes;
-      do {
-        RP_UNROLL
-        for (int pass = 0; pass < Ops::kPasses; ++pass) {
-          Sum weights[kVectors];
-          RP_UNROLL
-          for (int v = 0; v < kVectors; ++v) weights[v] = Ops::weights(panel + v * kVectorBytes, pass);
-          RP_UNROLL
-          for (int r = 0; r < kRows; ++r) {
-            const Sum input = Ops::input(rows[r] + k + 4 * pass);
-            RP_UNROLL
-            for (int v = 0; v < kVectors; ++v) sums[r][v] = add_products(sums[r][v], input, weights[v]);
-          }
-        }
-        // A tile of one vector has no load to spare, and weights so few that they need no help.
-        if constexpr (kVectors > 1) {
-          __builtin_prefetch(prefetch, 0, 2);
-          if constexpr (kVectors * kVectorBytes > 128) __builtin_prefetch(prefetch + 64, 0, 2);
-          prefetch += prefetch_step;
-        }
-        panel += kVectors * kVectorBytes;
-        k += 4 * Ops::kPasses;
-      } while (k != end);
-    } while (++run != t.runs + t.run_count);
   }
 
   RP_INLINE void finish(const GemmTask& t, size_t row) const {

@@ -1,17 +1,34 @@
-// This tier's tables, one from each file of this folder.
+// This tier's tables, which the files of this folder fill.
 #pragma once
 
 #include "cpu/simd/simd.h"
 #include "cpu/tier.h"
 
-namespace rp::cpu::RP_TIER {
+// A tier that only adds an instruction for byte products names the one that it extends, and takes the rest from there.
+#if defined(RP_EXTENDS)
+#define RP_BASE_TIER RP_EXTENDS
+#else
+#define RP_BASE_TIER RP_TIER
+#endif
 
-extern const GemmKernels kGemmKernels;
+namespace rp::cpu::RP_BASE_TIER {
+
+extern const GemmKernels kFloatGemmKernels;
+extern const DepthwiseKernels kFloatDepthwiseKernels;
 extern const WinogradKernels kWinogradKernels;
-extern const DepthwiseKernels kDepthwiseKernels;
+extern const CopyKernels kCopyKernels;
 extern const MapKernels kMapKernels;
 extern const IntegerKernels kIntegerKernels;
 extern const ReduceKernels kReduceKernels;
+
+}  // namespace rp::cpu::RP_BASE_TIER
+
+namespace rp::cpu::RP_TIER {
+
+extern const GemmKernels kByteGemmKernels;
+extern const GemmKernels kDynamicGemmKernels;
+extern const ByteKernels kByteKernels;
+extern const DepthwiseKernels kByteDepthwiseKernels;
 extern const Tier kTier;
 #if defined(RP_TIER_avx512)
 extern const MatrixKernels kAmxKernels;

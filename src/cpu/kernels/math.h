@@ -20,6 +20,14 @@ RP_INLINE F32 polynomial(F32 x, float lowest, Floats... higher) {
   }
 }
 
+RP_INLINE F32 quotient(F32 a, F32 b) {
+#if defined(RP_NEON) && !defined(__aarch64__)
+  return a * reciprocal(b);  // ARMv7 divides one lane at a time.
+#else
+  return a / b;
+#endif
+}
+
 // exp(x) = (1 + fraction) * 2^exponent.
 struct ExpParts {
   F32 fraction;
@@ -64,12 +72,12 @@ RP_INLINE F32 with_sign_of(F32 magnitude, F32 x) {
   return as<F32>(as<U32>(abs(magnitude)) | (as<U32>(x) & 0x80000000U));
 }
 
-RP_INLINE F32 logistic(F32 x) { return 1.0F / (1.0F + quick_exp2(x * -kLog2E)); }
-RP_INLINE F32 swish(F32 x) { return x / (1.0F + quick_exp2(x * -kLog2E)); }
+RP_INLINE F32 logistic(F32 x) { return quotient(splat(1.0F), 1.0F + quick_exp2(x * -kLog2E)); }
+RP_INLINE F32 swish(F32 x) { return quotient(x, 1.0F + quick_exp2(x * -kLog2E)); }
 
 RP_INLINE F32 tanh(F32 x) {
   const F32 e = expm1_of_negative(abs(x) * -2.0F);
-  return with_sign_of(e / (e + 2.0F), x);
+  return with_sign_of(quotient(e, e + 2.0F), x);
 }
 
 // x = m * 2^e with m near 1, and ln m = 2 atanh((m - 1) / (m + 1)).
@@ -77,7 +85,7 @@ RP_INLINE F32 log(F32 x) {
   constexpr uint32_t kSqrtHalf = 0x3f3504f3;
   const I32 exponent = as<I32>(as<U32>(x) - kSqrtHalf) >> 23;
   const auto m = as<F32>(as<U32>(x) - (as<U32>(exponent) << 23));
-  const F32 s = (m - 1.0F) / (m + 1.0F);
+  const F32 s = quotient(m - 1.0F, m + 1.0F);
   const F32 e = to_float(exponent);
   const F32 series = polynomial(s * s, 2.0F, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9);
   const F32 result = fma(e, splat(kLn2High), fma(s, series, e * kLn2Low));
@@ -125,7 +133,7 @@ RP_INLINE F32 pow(F32 base, F32 exponent) {
 // The tail of the normal distribution is within 1e-7, by formula 26.2.17 of Abramowitz and Stegun.
 RP_INLINE F32 gelu(F32 x) {
   constexpr float kDensity = 0.39894228F;
-  const F32 t = 1.0F / fma(abs(x), splat(0.2316419F), splat(1.0F));
+  const F32 t = quotient(splat(1.0F), fma(abs(x), splat(0.2316419F), splat(1.0F)));
   const F32 series = polynomial(t, 0.319381530F * kDensity, -0.356563782F * kDensity, 1.781477937F * kDensity,
                                 -1.821255978F * kDensity, 1.330274429F * kDensity);
   const F32 tail = series * t * quick_exp2(x * x * (-0.5F * kLog2E));
@@ -134,7 +142,7 @@ RP_INLINE F32 gelu(F32 x) {
 
 // 0.5 * (1 + tanh(y)) is the logistic of 2y.
 RP_INLINE F32 gelu_tanh(F32 x) {
-  return x / (1.0F + quick_exp2(x * polynomial(x * x, -1.59576912F * kLog2E, -0.0713548163F * kLog2E)));
+  return quotient(x, 1.0F + quick_exp2(x * polynomial(x * x, -1.59576912F * kLog2E, -0.0713548163F * kLog2E)));
 }
 
 }  // namespace rp::cpu::RP_TIER

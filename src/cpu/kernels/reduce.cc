@@ -202,7 +202,7 @@ void find_peaks(const float* input, size_t rows, size_t length, float sign, int3
       return values == peaks[r] ? to_float(-lane_indices()) - static_cast<float>(static_cast<int32_t>(i))
                                 : splat(-kInfinity);
     });
-    store(positions + first, to_int(peaks == -kInfinity ? F32{} : -places), 4 * batch);
+    store(positions + first, __builtin_convertvector(peaks == -kInfinity ? F32{} : -places, I32), 4 * batch);
   }
 }
 

@@ -1,36 +1,41 @@
+#include "built_tiers.h"
 #include "cpu/kernels/kernels.h"
 
 #define RP_QUOTE(name) #name
 #define RP_NAME_OF(name) RP_QUOTE(name)
 
-namespace rp::cpu::avx2 {
-extern const Tier kTier;
-}
-
 namespace rp::cpu::RP_TIER {
 namespace {
 
-constexpr Tier assemble(const char* name, const Tier* narrower, const MatrixKernels* matrix) {
-  return {name,
-          kLanes,
-          kPackedRows,
-          kGemmKernels,
-          kWinogradKernels,
-          kDepthwiseKernels,
-          kMapKernels,
-          kIntegerKernels,
-          kReduceKernels,
-          narrower,
-          matrix};
+namespace base = rp::cpu::RP_BASE_TIER;
+
+#if defined(RP_TIER_avx512) && defined(RP_HAS_avx2)
+constexpr const Tier* kNarrower = &avx2::kTier;
+#else
+constexpr const Tier* kNarrower = nullptr;
+#endif
+
+constexpr Tier assemble(const char* name, const MatrixKernels* matrix) {
+  return {.name = name,
+          .lanes = kLanes,
+          .gemm = {&base::kFloatGemmKernels, &kByteGemmKernels, &kDynamicGemmKernels},
+          .bytes = kByteKernels,
+          .float_depthwise = base::kFloatDepthwiseKernels,
+          .byte_depthwise = kByteDepthwiseKernels,
+          .winograd = base::kWinogradKernels,
+          .copy = base::kCopyKernels,
+          .map = base::kMapKernels,
+          .integers = base::kIntegerKernels,
+          .reduce = base::kReduceKernels,
+          .narrower = kNarrower,
+          .matrix = matrix};
 }
 
 }  // namespace
 
+constinit const Tier kTier = assemble(RP_NAME_OF(RP_TIER), nullptr);
 #if defined(RP_TIER_avx512)
-constinit const Tier kTier = assemble("avx512", &avx2::kTier, nullptr);
-constinit const Tier kAmxTier = assemble("amx", &avx2::kTier, &kAmxKernels);
-#else
-constinit const Tier kTier = assemble(RP_NAME_OF(RP_TIER), nullptr, nullptr);
+constinit const Tier kAmxTier = assemble("amx", &kAmxKernels);
 #endif
 
 }  // namespace rp::cpu::RP_TIER

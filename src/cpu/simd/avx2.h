@@ -1,4 +1,4 @@
-// AVX2 with FMA and F16C. simd.h says what each function does.
+// AVX2 with FMA and F16C, and perhaps AVX-VNNI. simd.h says what each function does.
 #pragma once
 
 #include "cpu/simd/piecewise.h"
@@ -83,6 +83,30 @@ RP_INLINE void zip(F32 a, F32 b, F32& low, F32& high) {
   high = _mm256_permute2f128_ps(first, second, 0x31);
 }
 
+#if defined(RP_TIER_avxvnni)
+
+inline constexpr int kPackedRows = 4;
+
+// In assembly because GCC copies the sum to another register and back around the intrinsic.
+RP_INLINE I32 add_products(I32 sum, I32 inputs, I32 weights) {
+  __asm__("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum) : "x"(inputs), "x"(weights));
+  return sum;
+}
+
+RP_INLINE void pack_rows(const U8 (&rows)[kPackedRows], I32 (&packed)[4]) {
+  const auto row = [&](int r) RP_LAMBDA {
+    return _mm256_permutevar8x32_epi32(raw(rows[r]), raw(I32{0, 2, 4, 6, 1, 3, 5, 7}));
+  };
+  const __m256i ab[] = {_mm256_unpacklo_epi8(row(0), row(1)), _mm256_unpackhi_epi8(row(0), row(1))};
+  const __m256i cd[] = {_mm256_unpacklo_epi8(row(2), row(3)), _mm256_unpackhi_epi8(row(2), row(3))};
+  packed[0] = as<I32>(_mm256_unpacklo_epi16(ab[0], cd[0]));
+  packed[1] = as<I32>(_mm256_unpackhi_epi16(ab[0], cd[0]));
+  packed[2] = as<I32>(_mm256_unpacklo_epi16(ab[1], cd[1]));
+  packed[3] = as<I32>(_mm256_unpackhi_epi16(ab[1], cd[1]));
+}
+
+#else
+
 // The byte form of this product saturates, so the operands are 16 bits wide.
 inline constexpr int kPackedRows = 2;
 
@@ -104,6 +128,8 @@ RP_INLINE void pack_rows(const U8 (&rows)[kPackedRows], I32 (&packed)[4]) {
   packed[2] = as<I32>(_mm256_unpacklo_epi8(ab[1], zero));
   packed[3] = as<I32>(_mm256_unpackhi_epi8(ab[1], zero));
 }
+
+#endif
 
 RP_INLINE I32 add_bytes(I32 sum, U8 bytes) {
   return sum + as<I32>(_mm256_sad_epu8(raw(bytes), _mm256_setzero_si256()));

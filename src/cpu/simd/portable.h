@@ -1,53 +1,20 @@
 // Four lanes in the compiler's generic vectors, for any processor. simd.h says what each function does.
 #pragma once
 
-#include "cpu/simd/piecewise.h"
+#include "cpu/simd/four_lanes.h"
+#include "cpu/simd/stand_ins.h"
 
 namespace rp::cpu::RP_TIER {
 
 inline constexpr int kRegisters = 16;
 
-template <class V>
-RP_INLINE V load(const void* address, size_t bytes) {
-  return bytes == sizeof(V) ? load<V>(address) : load_pieces<V>(address, bytes);
-}
-
 RP_INLINE F32 fma(F32 a, F32 b, F32 c) { return a * b + c; }
-RP_INLINE F32 sqrt(F32 a) {
-  return F32{__builtin_sqrtf(a[0]), __builtin_sqrtf(a[1]), __builtin_sqrtf(a[2]), __builtin_sqrtf(a[3])};
-}
-
-// Floats from 2^23 up are whole, so adding that rounds.
-RP_INLINE F32 round(F32 a) {
-  const U32 sign = as<U32>(a) & 0x80000000U;
-  const auto magnitude = as<F32>(as<U32>(a) ^ sign);
-  return magnitude < 0x1p23F ? as<F32>(as<U32>(magnitude + 0x1p23F - 0x1p23F) | sign) : a;
-}
-RP_INLINE F32 floor(F32 a) {
-  const F32 nearest = round(a);
-  return nearest > a ? nearest - 1.0F : nearest;
-}
 RP_INLINE I32 to_int(F32 a) { return __builtin_convertvector(round(a), I32); }
-
-// In two steps, because 2^128 is not a float.
-RP_INLINE F32 times_power_of_two(F32 a, F32 exponent) {
-  const I32 whole = __builtin_convertvector(exponent, I32);
-  const I32 half = whole >> 1;
-  return a * as<F32>(as<U32>(half + 127) << 23) * as<F32>(as<U32>(whole - half + 127) << 23);
-}
 
 RP_INLINE auto sum_of(auto a) { return (a[0] + a[2]) + (a[1] + a[3]); }
 RP_INLINE float max_of(F32 a) { return max(max(a[0], a[2]), max(a[1], a[3])); }
 
 RP_INLINE I32 widen(auto narrow) { return __builtin_convertvector(narrow, I32); }
-
-RP_INLINE F32 widen_halves(NarrowI16 a) {
-  const auto bits = as<U32>(widen(a));
-  const U32 magnitude = bits & 0x7fffU;
-  const U32 normal = (magnitude << 13) + (magnitude >= 0x7c00U ? U32{} + (224U << 23) : U32{} + (112U << 23));
-  const auto subnormal = as<U32>(to_float(as<I32>(magnitude)) * 0x1p-24F);
-  return as<F32>((magnitude < 0x400U ? subnormal : normal) | (bits & 0x80000000U));
-}
 
 RP_INLINE U8 pack_bytes(I32 a, I32 b, I32 c, I32 d) {
   const auto narrow = [](I32 x) {
@@ -96,19 +63,5 @@ RP_INLINE I32 add_bytes(I32 sum, U8 bytes) {
   const auto pairs = as<U32>((as<U16>(bytes) & 0xff) + (as<U16>(bytes) >> 8));
   return sum + as<I32>((pairs & 0xffffU) + (pairs >> 16));
 }
-
-class ByteTable {
- public:
-  RP_INLINE explicit ByteTable(const uint8_t* entries) : entries_(entries) {}
-
-  RP_INLINE U8 operator()(U8 bytes) const {
-    RP_UNROLL
-    for (int i = 0; i < kVectorBytes; ++i) bytes[i] = entries_[bytes[i]];
-    return bytes;
-  }
-
- private:
-  const uint8_t* entries_;
-};
 
 }  // namespace rp::cpu::RP_TIER

@@ -11,17 +11,41 @@
 
 #define RP_INLINE [[gnu::always_inline]] inline
 #define RP_UNROLL _Pragma("GCC unroll 32")
+// For a lambda that must melt into its caller's loop.
+#define RP_LAMBDA __attribute__((always_inline))
+
+#if defined(RP_TIER_neon) || defined(RP_TIER_dotprod) || defined(RP_TIER_i8mm)
+#define RP_NEON
+#endif
 
 namespace rp::cpu::RP_TIER {
 
 #if defined(RP_TIER_avx512)
 inline constexpr int kLanes = 16;
-#elif defined(RP_TIER_avx2)
+#elif defined(RP_TIER_avx2) || defined(RP_TIER_avxvnni)
 inline constexpr int kLanes = 8;
 #else
 inline constexpr int kLanes = 4;
 #endif
 inline constexpr int kVectorBytes = 4 * kLanes;
+
+#if defined(RP_NEON)
+inline constexpr bool kMayRunInOrder = true;
+#else
+inline constexpr bool kMayRunInOrder = false;
+#endif
+
+// See ByteKernels.
+#if defined(RP_TIER_dotprod)
+inline constexpr uint8_t kInputOffset = 128;
+#else
+inline constexpr uint8_t kInputOffset = 0;
+#endif
+#if defined(RP_TIER_i8mm)
+inline constexpr bool kMultipliesMatrices = true;
+#else
+inline constexpr bool kMultipliesMatrices = false;
+#endif
 
 using F32 [[gnu::vector_size(kVectorBytes)]] = float;
 using I32 [[gnu::vector_size(kVectorBytes)]] = int32_t;
@@ -71,7 +95,8 @@ RP_INLINE T max(T a, T b) {
 
 // Each of these defines:
 //   load<V>(address, bytes), store(address, v, bytes)   only the first `bytes` bytes; the rest loads as zero
-//   fma, sqrt, round, floor, times_power_of_two, to_int (to nearest), sum_of, max_of
+//   fma, sqrt, round, floor, times_power_of_two, sum_of, max_of
+//   to_int                                              to nearest; past 2^22, only some number that is past it too
 //   widen, widen_halves                                 narrow elements to lanes
 //   pack_bytes, pack_shorts                             lanes to narrow elements, in order, with saturation
 //   unpack_bytes, repack_bytes                          a vector of bytes to lanes and back, in any order
@@ -81,8 +106,12 @@ RP_INLINE T max(T a, T b) {
 //   ByteTable                                           bytes through a table of 256
 #if defined(RP_TIER_avx512)
 #include "cpu/simd/avx512.h"
-#elif defined(RP_TIER_avx2)
+#elif defined(RP_TIER_avx2) || defined(RP_TIER_avxvnni)
 #include "cpu/simd/avx2.h"
+#elif defined(RP_NEON) && defined(__aarch64__)
+#include "cpu/simd/aarch64.h"
+#elif defined(RP_NEON)
+#include "cpu/simd/armv7.h"
 #else
 #include "cpu/simd/portable.h"
 #endif
@@ -114,6 +143,8 @@ template <class V>
 RP_INLINE void keep_in_register([[maybe_unused]] V& value) {
 #if defined(__x86_64__)
   __asm__ volatile("" : "+v"(value));
+#elif defined(RP_NEON)
+  __asm__ volatile("" : "+w"(value));
 #endif
 }
 
@@ -156,7 +187,13 @@ RP_INLINE void for_each_vector(size_t length, Visitor visit) {
   if (index < length) visit(index, length - index);
 }
 
-}  // namespace rp::cpu::RP_TIER
+// Calls `visit.operator()<i>()` for each i below kCount, for instructions that need a constant.
+template <int kCount, class Visitor>
+RP_INLINE void unrolled(Visitor visit) {
+  if constexpr (kCount > 0) {
+    unrolled<kCount - 1>(visit);
+    visit.template operator()<kCount - 1>();
+  }
+}
 
-// For a lambda that must melt into its caller's loop.
-#define RP_LAMBDA __attribute__((always_inline))
+}  // namespace rp::cpu::RP_TIER

@@ -1,0 +1,90 @@
+// Prepares inputs and weights for this tier's byte products.
+#include "cpu/kernels/dot.h"
+
+namespace rp::cpu::RP_TIER {
+namespace {
+
+constexpr I32 kMasks[] = {~I32{}, I32{}};
+
+// A widened element's high byte is zero, so it sums as two bytes.
+void sum_rows(const GemmTask& t, size_t depth, int32_t factor, int32_t* sums) {
+  for_each_vector(t.row_count, [&](size_t first, size_t rows) RP_LAMBDA {
+    I32 totals[kLanes] = {};
+    for (const DepthRun* run = t.runs; run != t.runs + t.run_count; ++run) {
+      for_each_vector<kVectorBytes>(depth * kBytePasses, [&](size_t i, size_t count) RP_LAMBDA {
+        const U8 wanted =
+            kBytePasses == 1 ? ~U8{} : load<U8>(reinterpret_cast<const std::byte*>(kMasks) + kVectorBytes - count);
+        RP_UNROLL
+        for (size_t r = 0; r < kLanes; ++r) {
+          if (r >= rows) break;
+          const std::byte* bytes = t.rows[first + r] + run->offset + i;
+          totals[r] = add_bytes(totals[r], kBytePasses == 1 ? load<U8>(bytes, count) : load<U8>(bytes) & wanted);
+        }
+      });
+    }
+    store(sums + first, sum_each(totals) * factor, 4 * rows);
+  });
+}
+
+void widen_inputs(const std::byte* from, size_t count, std::byte* to) {
+  for_each_vector<2 * kLanes>(count, [&](size_t i, size_t n) RP_LAMBDA {
+    store(to + 2 * i, __builtin_convertvector(load<HalfU8>(from + i, n), U16), 2 * n);
+  });
+}
+
+int32_t sum_weights(const std::byte* weights, size_t count) {
+  I32 sum{};
+  int32_t excess = 0;
+  for_each_vector<kVectorBytes>(count, [&](size_t i, size_t n) RP_LAMBDA {
+    sum = add_bytes(sum, load<U8>(weights + i, n) ^ 0x80);
+    excess += 128 * kVectorBytes;
+  });
+  return sum_of(sum) - excess;
+}
+
+#if defined(RP_TIER_i8mm)
+
+// Two steps together hold eight weights of one column, then eight of the next. An odd step at the end stays as it is.
+void arrange_weights(std::byte* run, size_t steps, size_t vectors) {
+  const size_t step_bytes = vectors * kVectorBytes;
+  for (size_t step = 0; step + 2 <= steps; step += 2, run += 2 * step_bytes) {
+    F32 pairs[2 * GemmKernels::kMostVectors];
+    for (size_t v = 0; v < vectors; ++v) {
+      zip(load<F32>(run + v * kVectorBytes), load<F32>(run + step_bytes + v * kVectorBytes), pairs[2 * v],
+          pairs[2 * v + 1]);
+    }
+    std::memcpy(run, pairs, 2 * step_bytes);
+  }
+}
+
+#else
+
+// For operands of 16 bits.
+[[maybe_unused]] void arrange_weights(std::byte* run, size_t steps, size_t vectors) {
+  for (std::byte* vector = run; vector != run + steps * vectors * kVectorBytes; vector += kVectorBytes) {
+#if defined(RP_NEON)
+    // The first weight of each of four columns, then the second, and so on.
+    const U8 bytes = load<U8>(vector);
+    store(vector, __builtin_shufflevector(bytes, bytes, 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15));
+#else
+    // A column's weights in the order 0, 2, 1, 3, so that shifts part them into pairs.
+    const U32 words = load<U32>(vector);
+    store(vector, (words & 0xff0000ffU) | (words >> 8 & 0xff00U) | (words << 8 & 0xff0000U));
+#endif
+  }
+}
+
+#endif
+
+}  // namespace
+
+constinit const ByteKernels kByteKernels{
+    .packed_rows = kPackedRows,
+    .input_offset = kInputOffset,
+    .sum_rows = &sum_rows,
+    .widen_inputs = kPackedRows == 2 ? &widen_inputs : nullptr,
+    .sum_weights = &sum_weights,
+    .arrange_weights = kPackedRows == 2 || kMultipliesMatrices ? &arrange_weights : nullptr,
+};
+
+}  // namespace rp::cpu::RP_TIER
