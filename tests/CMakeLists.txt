@@ -31,3 +31,20 @@ target_compile_definitions(api_tests PRIVATE REDPOLL_DEMO_MODEL="${PROJECT_SOURC
 add_executable(count_allocations allocations/count_allocations.cc)
 target_link_libraries(count_allocations PRIVATE redpoll_static)
 target_link_options(count_allocations PRIVATE LINKER:--wrap=malloc,--wrap=aligned_alloc,--wrap=mmap)
+
+# These need the models that tests/python/compat writes, so pytest runs them.
+if(REDPOLL_COMPAT)
+  file(GLOB compat_sources CONFIGURE_DEPENDS compat/*_test.cc)
+  add_executable(compat_tests ${compat_sources})
+  target_link_libraries(compat_tests PRIVATE tensorflowlite_c tensorflowlite_gpu_delegate redpoll GTest::gtest_main)
+  target_compile_options(compat_tests PRIVATE -O0)
+  set_target_properties(compat_tests PROPERTIES UNITY_BUILD ON)
+
+  find_library(REDPOLL_EGL_LIBRARY EGL)
+  find_library(REDPOLL_GLES_LIBRARY GLESv2)
+  if(REDPOLL_EGL_LIBRARY AND REDPOLL_GLES_LIBRARY)
+    add_executable(gl_binding compat/gl_binding.c)
+    target_link_libraries(gl_binding PRIVATE tensorflowlite_c tensorflowlite_gpu_delegate redpoll m
+                                             ${REDPOLL_EGL_LIBRARY} ${REDPOLL_GLES_LIBRARY})
+  endif()
+endif()

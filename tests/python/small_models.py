@@ -4,7 +4,7 @@ import numpy as np
 from flatbuffers import flexbuffers
 
 import tflite_metadata
-from model_builder import ModelBuilder, schema
+from model_builder import ModelBuilder, fill, schema
 
 
 def passthrough(dtype, shape, *, name="x", metadata=None, **quantization):
@@ -60,6 +60,21 @@ def detector(order=(0, 1, 2, 3)):
     outputs = [builder.tensor(f"out{i}", np.float32, []) for i in range(4)]
     builder.op("TFLite_Detection_PostProcess", [offsets, scores, anchors], outputs, flexbuffers.Dumps(options))
     return builder.finish([outputs[i] for i in order])
+
+
+def loop_until_zero():
+    """Takes 2 from its input until that is 0, which an odd one never is."""
+    b = ModelBuilder()
+    options = fill(schema.WhileOptionsT(), condSubgraphIndex=1, bodySubgraphIndex=2)
+    b.outputs([b.op("WHILE", [b.input("n", np.int32, [1])], b.tensor("last", np.int32, [1]), options)])
+    b.start_graph()
+    b.outputs(
+        [b.op("NOT_EQUAL", [b.input("n", np.int32, [1]), b.constant(np.int32([0]))], b.tensor("again", bool, [1]))]
+    )
+    b.start_graph()
+    return b.finish(
+        [b.op("SUB", [b.input("n", np.int32, [1]), b.constant(np.int32([2]))], b.tensor("next", np.int32, [1]))]
+    )
 
 
 def accumulator():

@@ -8,21 +8,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from model_builder import ModelBuilder, fill, schema
+from model_builder import ModelBuilder, schema
 from redpoll import Interpreter
+from small_models import loop_until_zero
 
 F, INT = np.float32, np.int32
-
-
-def loop_until_zero():
-    """Takes 2 from its input until that is 0, which an odd one never is."""
-    b = ModelBuilder()
-    options = fill(schema.WhileOptionsT(), condSubgraphIndex=1, bodySubgraphIndex=2)
-    b.outputs([b.op("WHILE", [b.input("n", INT, [1])], b.tensor("last", INT, [1]), options)])
-    b.start_graph()
-    b.outputs([b.op("NOT_EQUAL", [b.input("n", INT, [1]), b.constant(INT([0]))], b.tensor("again", bool, [1]))])
-    b.start_graph()
-    return b.finish([b.op("SUB", [b.input("n", INT, [1]), b.constant(INT([2]))], b.tensor("next", INT, [1]))])
 
 
 def square(side=-1):
