@@ -2,7 +2,7 @@
 BUILD := build/release
 VENV := build/venv
 
-.PHONY: build demo test sanitize bench lint format setup clean
+.PHONY: build demo java test sanitize bench lint format setup clean
 .NOTPARALLEL:
 
 # Configuring takes a while, so it is left to Ninja once the build folder exists.
@@ -17,8 +17,15 @@ demo:
 	$(call build_preset,release) --target redpoll_cli
 	$(BUILD)/bin/redpoll run examples/shapes/shapes.tflite examples/shapes/star.png
 
-test: build
-	@scripts/setup.sh python drivers
+# CMake looks for the JDK again if it came after the first build.
+java:
+	@scripts/setup.sh build java
+	! grep -qs JNI_INCLUDE-NOTFOUND $(BUILD)/CMakeCache.txt || cmake --preset release
+	$(call build_preset,release) --target tensorflowlite_jni tensorflowlite_gpu_jni
+	bindings/java/build.sh $(BUILD)/lib build/java
+
+test: java build
+	@scripts/setup.sh python drivers bindings
 	ctest --preset release
 	$(VENV)/bin/pytest
 
@@ -44,7 +51,7 @@ format:
 	scripts/lint.sh --format
 
 setup:
-	@scripts/setup.sh build drivers python lint
+	@scripts/setup.sh build drivers java bindings python lint
 
 clean:
 	rm -rf build dist

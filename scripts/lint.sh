@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.." || exit
 tools=build/venv/bin
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
-cpp_files() { files '*.c' '*.cc' '*.h' '*.hpp'; }
+cpp_files() { files '*.c' '*.cc' '*.h' '*.hpp' '*.java'; }
 
 if [[ ${1-} == --format ]]; then
   cpp_files | xargs -0 clang-format -i && $tools/ruff check --quiet --fix-only && $tools/ruff format --quiet

@@ -12,10 +12,12 @@ packages_of() {
     drivers)
       echo mesa-vulkan-drivers vulkan-validationlayers pocl-opencl-icd ocl-icd-libopencl1 libegl-mesa0 libgl1-mesa-dri
       ;;
+    java) echo default-jdk-headless ;;
+    bindings) echo junit5 mono-mcs mono-runtime ;;
     python) echo python3 python3-venv ;;
     lint) echo clang-format clang-tidy ;;
     *)
-      echo "unknown group '$1'; choose from build, drivers, python and lint" >&2
+      echo "unknown group '$1'; choose from build, drivers, java, bindings, python and lint" >&2
       return 2
       ;;
   esac
