@@ -5,6 +5,7 @@ if(SKBUILD)
   set_property(TARGET redpoll PROPERTY VERSION)
   set_property(TARGET redpoll PROPERTY SOVERSION)
   install(TARGETS redpoll LIBRARY DESTINATION redpoll COMPONENT wheel)
+  install(TARGETS tensorflowlite_gpu_delegate LIBRARY DESTINATION redpoll COMPONENT wheel)
   return()
 endif()
 
@@ -19,3 +20,9 @@ endforeach()
 add_custom_command(OUTPUT ${stage}/${library_name} DEPENDS redpoll
   COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:redpoll> ${stage}/${library_name})
 add_custom_target(redpoll_python ALL DEPENDS ${stage}/${library_name})
+
+if(REDPOLL_COMPAT)
+  set(delegate_name libtensorflowlite_gpu_delegate${CMAKE_SHARED_LIBRARY_SUFFIX})
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib/${delegate_name} ${stage}/${delegate_name} SYMBOLIC)
+  add_dependencies(redpoll_python tensorflowlite_gpu_delegate)
+endif()

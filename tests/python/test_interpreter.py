@@ -51,7 +51,7 @@ def test_back_ends_agree_with_litert_on_the_demo(options):
     ("options", "message"),
     [
         ({"backend": "abacus"}, "abacus.*cpu.*reference"),
-        ({"experimental_delegates": [object()]}, "delegates.*backend"),
+        ({"experimental_delegates": [object()]}, "foreign delegates.*backend"),
     ],
 )
 def test_bad_options_are_explained(options, message):

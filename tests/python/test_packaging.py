@@ -76,3 +76,4 @@ def test_the_wheel_serves_python_and_the_command_line(tmp_path):
     assert "star" in output_of(site / "bin/redpoll", "run", DEMO_MODEL, DEMO_PICTURE, "--top=1")
     environment = os.environ | {"PYTHONPATH": str(site)}
     assert output_of(sys.executable, ROOT / "examples/classify.py", DEMO_PICTURE, env=environment) == "star\n"
+    assert output_of(sys.executable, ROOT / "examples/tflite/switch.py", DEMO_MODEL, env=environment) == "square\n"

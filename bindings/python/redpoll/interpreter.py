@@ -13,6 +13,7 @@ from typing import Any, SupportsIndex, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from redpoll._delegate import Delegate, arguments_of, load_delegate
 from redpoll._details import OperatorDetails, TensorDetails, describe
 from redpoll._frame import Box, Pixels, write_frame
 from redpoll._handles import Model, Options, Runner
@@ -22,7 +23,7 @@ from redpoll._profile import Statistics, Step, profile, statistics
 from redpoll._tensor import Array, Tensor
 from redpoll._views import Views
 
-__all__ = ["Interpreter", "OpResolverType", "SignatureRunner"]
+__all__ = ["Delegate", "Interpreter", "OpResolverType", "SignatureRunner", "load_delegate"]
 
 _RUNNING = object()
 _T = TypeVar("_T")
@@ -44,6 +45,7 @@ class Interpreter:
     Args:
         model_path: A model file. Give this or `model_content`.
         model_content: A model's bytes.
+        experimental_delegates: From `load_delegate`. They give defaults for `backend` and the GPU's options.
         num_threads: How many threads a run may use; None means 1.
         experimental_op_resolver_type: BUILTIN_REF is another way to say `backend="reference"`.
         experimental_preserve_all_tensors: Keeps intermediate tensors for `get_tensor`, at a cost in speed and memory.
@@ -61,7 +63,7 @@ class Interpreter:
         input_names: For a frozen GraphDef, the tensors to feed, such as "images" or "images:0"; else its placeholders.
         output_names: Likewise, the tensors to compute; else the nodes that nothing reads.
 
-    The other arguments tune LiteRT's delegates. Redpoll has none, so they change nothing.
+    The other arguments tune LiteRT's own delegates, and change nothing.
     """
 
     def __init__(
@@ -91,20 +93,21 @@ class Interpreter:
         input_names: Sequence[str] | None = None,
         output_names: Sequence[str] | None = None,
     ) -> None:
-        if experimental_delegates:
-            raise ValueError("Redpoll can't use another runtime's delegates; leave them out, and see `backend`")
+        delegated = arguments_of(experimental_delegates)
         signals.install()
         self._options = _runner_options(
             {
-                "backend": _backend(experimental_op_resolver_type, backend),
+                "backend": _backend(
+                    experimental_op_resolver_type, delegated.get("backend") if backend is None else backend
+                ),
                 "num_threads": num_threads,
                 "device": device,
                 "fallback": fallback,
                 "precision": precision,
                 "fp32_operators": fp32_operators,
-                "priorities": priorities,
-                "usage": usage,
-                "cache_dir": cache_dir,
+                "priorities": delegated.get("priorities") if priorities is None else priorities,
+                "usage": delegated.get("usage") if usage is None else usage,
+                "cache_dir": delegated.get("cache_dir") if cache_dir is None else cache_dir,
                 "deadline_ms": deadline_ms,
                 "memory_limit_mb": memory_limit_mb,
             }
