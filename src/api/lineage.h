@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <optional>
+#include <set>
 #include <vector>
 
 #include "graph/program.h"
@@ -19,8 +22,17 @@ class Lineage {
   struct Origin {
     int source = -1;
     std::vector<size_t> inputs;  // Roots, by id.
+    bool is_formula = false;
+    std::vector<size_t> readers;  // The roots that are computed from this one.
   };
-  std::vector<Origin> origins_;  // By root.
+
+  // The root that a step's output stands for where a pass has put a new operand in its place: the result of the step's
+  // source, or of the last formula after that which has no step of its own and whose other inputs are computed.
+  std::optional<size_t> replaced_root(const Instruction& step, const std::set<int>& with_steps,
+                                      const std::vector<bool>& computed) const;
+
+  std::vector<Origin> origins_;    // By root.
+  std::map<int, size_t> results_;  // The last root of each source.
 };
 
 }  // namespace rp

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import small_models
 from graph_builder import GraphBuilder
+from model_builder import ModelBuilder, schema
 from paths import DEMO_MODEL
 from redpoll import Interpreter
 from test_gpu import needs, run
@@ -34,6 +35,27 @@ def test_steps_name_their_operators_and_work(backend, operators):
     assert steps[0]["operator_names"] == ["FULLY_CONNECTED"]
     assert (steps[0]["multiply_adds"], steps[0]["bytes"]) == (16 * 32 * 32, 4 * (16 + 32 + 16) * 32)
     assert all(step["seconds"] > 0 for step in steps if step["multiply_adds"])
+
+
+def test_signed_layers_name_only_their_own_operators():
+    """The CPU computes them in unsigned tensors, which the file doesn't have."""
+    steps = loaded(DEMO_MODEL.read_bytes()).profile()
+    operators = [index for step in steps for index in step["operators"]]
+    assert operators == sorted(operators)
+    assert set(operators) == set(range(8))
+
+
+def test_a_signed_residual_sum_belongs_to_the_later_layer():
+    builder, details = ModelBuilder(), {"scale": 0.1}
+    values = [builder.input("x", np.int8, [16, 32], **details)]
+    for name in "abc":
+        inputs = [values[-1], builder.constant(np.eye(32, dtype=np.int8), **details), -1]
+        result = builder.tensor(name, np.int8, [16, 32], **details)
+        values.append(builder.op("FULLY_CONNECTED", inputs, result, schema.FullyConnectedOptionsT()))
+    total = builder.op("ADD", values[1::2], builder.tensor("y", np.int8, [16, 32], **details), schema.AddOptionsT())
+    operators = [index for step in loaded(builder.finish([total])).profile() for index in step["operators"]]
+    assert operators == sorted(operators)
+    assert set(operators) == {0, 1, 2, 3}
 
 
 def test_a_loop_counts_its_rounds_and_its_host_steps():
