@@ -95,7 +95,7 @@ void store_as(const F32* pixels, Scaling scaling, const Image& image, Line line)
       for (size_t c = 0; c < kChannels; ++c)
         data[line.first + static_cast<ptrdiff_t>(c) * channel_stride] = static_cast<T>(lanes[c]);
     };
-    const F32 value = pixels[x] * scaling.scale + scaling.offset;
+    const F32 value = scaling.apply(pixels[x]);
     if constexpr (std::is_integral_v<T>) {
       put(to_int(clamp(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max())));
     } else {
@@ -117,7 +117,7 @@ void store_line(const F32* pixels, const Scaling& scaling, const Image& image, L
   if (type == DataType::kUint8) return store_as<uint8_t>(pixels, scaling, image, line);
   if (type == DataType::kInt8) return store_as<int8_t>(pixels, scaling, image, line);
   for (size_t x = 0; x < line.count; ++x, line.first += line.step) {
-    const F32 value = pixels[x] * scaling.scale + scaling.offset;
+    const F32 value = scaling.apply(pixels[x]);
     double wide[kLanes];
     for (size_t c = 0; c < kLanes; ++c) wide[c] = is_float(type) ? value[c] : std::nearbyint(value[c]);
     write_elements(*image.tensor, line.first, image.channel_stride, static_cast<int64_t>(image.channels), wide);
@@ -162,7 +162,8 @@ Scaling normalizing(const Image& image, const float* mean, const float* stddev) 
     const auto channel = static_cast<int64_t>(c);
     const double scale = 1.0 / stddev[c] / (quantized ? type.scale_at(channel) : 1);
     scaling.scale[c] = static_cast<float>(scale);
-    scaling.offset[c] = static_cast<float>((quantized ? type.zero_point_at(channel) : 0) - mean[c] * scale);
+    scaling.mean[c] = mean[c];
+    scaling.offset[c] = static_cast<float>(quantized ? type.zero_point_at(channel) : 0);
   }
   return scaling;
 }

@@ -9,10 +9,13 @@ namespace rp::frame {
 // The numbers are those of redpoll_fit.
 enum class Fit { kStretch, kCrop, kLetterbox };
 
-// stored = pixel * scale + offset, by channel.
+// By channel. The mean goes first, so that values near it keep their precision.
 struct Scaling {
+  F32 mean{};
   F32 scale{1, 1, 1, 1};
   F32 offset{};
+
+  F32 apply(F32 pixel) const { return (pixel - mean) * scale + offset; }
 };
 
 // Gives the tensor the real values (pixel - mean) / stddev.
