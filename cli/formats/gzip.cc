@@ -27,16 +27,25 @@ size_t stream_offset(std::string_view bytes) {
 
 }  // namespace
 
-std::vector<char> gunzip(std::string_view bytes, const std::string& path) {
-  const size_t offset = stream_offset(bytes);
-  if (offset + kTrailer < bytes.size()) {
-    const uint32_t crc = read_uint(bytes, bytes.size() - kTrailer, 4), size = read_uint(bytes, bytes.size() - 4, 4);
-    if (size <= INT_MAX && size / kBestRatio <= bytes.size()) {
-      std::vector<char> content(size);
-      const int written = stbi_zlib_decode_noheader_buffer(content.data(), static_cast<int>(size), &bytes[offset],
-                                                           static_cast<int>(bytes.size() - offset));
-      if (written == static_cast<int>(size) && crc32({content.data(), size}) == crc) return content;
-    }
+std::optional<std::string> inflate(std::string_view stream, uint64_t size, const std::string& path,
+                                   const Limits& limits) {
+  if (size / kBestRatio > stream.size()) return {};
+  if (size > uint64_t{limits.unpacked_mb} << 20) {
+    fail("{} says that it unpacks to {} bytes, above the limit of {} MB; raise --max-unpacked-mb if that is right",
+         path, size, limits.unpacked_mb);
+  }
+  if (size > INT_MAX) fail("{} unpacks to more than 2 GiB; unpack it first", path);
+  std::string content(static_cast<size_t>(size), '\0');
+  const int written = stbi_zlib_decode_noheader_buffer(content.data(), static_cast<int>(size), stream.data(),
+                                                       static_cast<int>(std::min<size_t>(stream.size(), INT_MAX)));
+  if (written != static_cast<int>(size)) return {};
+  return content;
+}
+
+std::string gunzip(std::string_view bytes, const std::string& path, const Limits& limits) {
+  if (const size_t offset = stream_offset(bytes); offset + kTrailer < bytes.size()) {
+    auto content = inflate(bytes.substr(offset), read_uint(bytes, bytes.size() - 4, 4), path, limits);
+    if (content && crc32(*content) == read_uint(bytes, bytes.size() - kTrailer, 4)) return std::move(*content);
   }
   fail("{} is a gzip file that is truncated, damaged or in several parts; download it again, or unpack it with gunzip",
        path);

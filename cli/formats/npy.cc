@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <optional>
+#include <utility>
 
 #include "support/bytes.h"
 #include "support/failure.h"
@@ -24,10 +24,8 @@ struct Header {
 };
 
 std::optional<int64_t> parse_count(std::string_view text) {
-  int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || value < 0) return std::nullopt;
-  return value;
+  const std::optional<int64_t> value = parse_integer(text);
+  return value && *value >= 0 ? value : std::nullopt;
 }
 
 // What follows `key` and its colon in a Python dict.

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/limits.h"
+
 namespace cli {
 
 // Upright 8-bit RGB, row by row.
@@ -20,6 +22,8 @@ struct Picture {
 bool is_picture(std::string_view bytes);
 
 // Gives what a viewer shows: turned as its EXIF data says, and white where it is transparent. `path` is for messages.
-Picture decode_picture(std::string_view bytes, const std::string& path);
+Picture decode_picture(std::string_view bytes, const std::string& path, const Limits& limits);
+
+std::string encode_png(const Picture& picture);
 
 }  // namespace cli

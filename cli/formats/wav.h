@@ -15,7 +15,7 @@ struct Sound {
 
 bool is_wav(std::string_view bytes);
 
-// Integer samples of 8 to 32 bits, or float32 ones.
+// Integer samples of 8 to 32 bits, or floats.
 Sound decode_wav(std::string_view bytes, const std::string& path);
 
 }  // namespace cli

@@ -3,20 +3,20 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "model_file.h"
+#include "inputs/input.h"
 
 namespace cli {
 
+enum class Drawing { kBest, kImage, kSegments };
+
 struct RunArguments {
   ModelArguments model;
-  std::vector<std::string> inputs;
-  std::vector<float> mean;
-  std::vector<float> stddev;
-  std::optional<std::string> signature;
+  InputArguments inputs;
   std::optional<std::string> labels;
   std::optional<std::string> output;
+  std::optional<std::string> draw;
+  Drawing draw_as = Drawing::kBest;
   unsigned top = 5;
   double threshold = 0.5;
   bool json = false;

@@ -1,34 +1,19 @@
 #include "run/results.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 
+#include "model/detector.h"
+#include "model/metadata.h"
 #include "support/failure.h"
 
 namespace cli {
 namespace {
 
 Output read_output(redpoll::Tensor tensor) {
-  const Quantization quantization(tensor);
-  Output output{std::string(tensor.name()), read_tensor(tensor), static_cast<bool>(quantization)};
-  if (is_real(tensor.type())) output.values = numbers_of(output.array);
-  for (size_t i = 0; i < output.values.size(); ++i) output.values[i] = quantization.to_real(output.values[i], i);
-  return output;
-}
-
-// Labels are a convenience, so damaged ones cost a note and not the run.
-Labels packed_labels(const redpoll::Model& model, std::optional<size_t> output, Notes& notes) {
-  if (!output) return {};
-  redpoll_string file{};
-  try {
-    if (redpoll_model_output_labels(model.handle(), *output, &file) != REDPOLL_OK) fail("{}", redpoll_last_error());
-    if (file.size > 0) return decode_labels({file.data, file.size}, "the label file in the model");
-  } catch (const std::runtime_error& error) {
-    notes.add("the model's own labels are not used: {}", error.what());
-  }
-  return {};
+  return {std::string(tensor.name()), read_tensor(tensor), static_cast<bool>(Quantization(tensor)),
+          real_values(tensor)};
 }
 
 Class make_class(int64_t index, double score, const Labels& labels) {
@@ -40,40 +25,15 @@ bool ranks_before(const Class& a, const Class& b) {
   return std::isnan(b.score) ? !std::isnan(a.score) : a.score > b.score;
 }
 
-// The positions of boxes, classes, scores and count among the outputs. Exporters order those differently, so they are
-// traced to the operator that makes them.
-using DetectorOutputs = std::array<size_t, 4>;
-
-std::optional<DetectorOutputs> find_detector(const redpoll::Model& model, redpoll::Runner& runner) {
-  std::vector<int64_t> origins(runner.output_count());
-  for (size_t i = 0; i < origins.size(); ++i) {
-    origins[i] = static_cast<int64_t>(redpoll_tensor_index(runner.output(i).value().handle()));
-  }
-  for (size_t index = redpoll_model_operator_count(model.handle(), 0); index-- > 0;) {
-    redpoll_operator op{};
-    if (redpoll_model_operator(model.handle(), 0, index, &op) != REDPOLL_OK) break;
-    const std::string_view name = op.name;
-    if ((name == "QUANTIZE" || name == "DEQUANTIZE") && op.input_count == 1 && op.output_count == 1) {
-      std::ranges::replace(origins, op.outputs[0], op.inputs[0]);
-    }
-    DetectorOutputs positions{};
-    if (name != "TFLite_Detection_PostProcess" || op.output_count != positions.size()) continue;
-    for (size_t i = 0; i < positions.size(); ++i)
-      positions[i] = std::ranges::find(origins, op.outputs[i]) - origins.begin();
-    if (std::ranges::max(positions) < origins.size()) return positions;
-  }
-  return std::nullopt;
-}
-
 std::vector<Detection> read_detections(const std::vector<Output>& outputs, const DetectorOutputs& positions,
-                                       const Labels& labels, double threshold) {
-  const auto &boxes = outputs[positions[0]].values, &classes = outputs[positions[1]].values;
-  const auto &scores = outputs[positions[2]].values, &count = outputs[positions[3]].values;
+                                       const Labels& labels, const Reading& reading) {
+  const redpoll_box place = reading.picture_place.value_or(redpoll_box{0, 0, 1, 1});
+  const auto across = [&](double x) { return (x - place.left) / (place.right - place.left); };
+  const auto down = [&](double y) { return (y - place.top) / (place.bottom - place.top); };
   std::vector<Detection> detections;
-  for (size_t i = 0; i < std::min({boxes.size() / 4, classes.size(), scores.size()}); ++i) {
-    if (count.empty() || static_cast<double>(i) >= count[0] || !(scores[i] >= threshold)) continue;
-    const double* box = &boxes[4 * i];
-    detections.push_back({make_class(std::llround(classes[i]), scores[i], labels), box[1], box[0], box[3], box[2]});
+  for (const auto& [index, score, left, top, right, bottom] : scored_boxes(outputs, positions)) {
+    if (!(score >= reading.threshold)) continue;
+    detections.push_back({make_class(index, score, labels), across(left), down(top), across(right), down(bottom)});
   }
   std::ranges::stable_sort(detections, ranks_before, &Detection::what);
   return detections;
@@ -139,8 +99,7 @@ std::optional<std::vector<Class>> read_classes(const redpoll::Model& model, cons
     fail("there are {} labels but output \"{}\" has {} classes; pass the label file that belongs to this model",
          reading.labels->size(), scores->name, scores->values.size());
   }
-  if (reading.labels) notes.add("--labels is not used: no output is a list of scores or of detections");
-  if (!scores || outputs.size() > 1 || !(reading.from_picture || are_probabilities(scores->values))) return {};
+  if (!scores || outputs.size() > 1 || !(reading.picture_place || are_probabilities(scores->values))) return {};
   notes.add("the classes have no names; pass --labels");
   return best_classes(*scores, {}, reading.top);
 }
@@ -157,7 +116,7 @@ Results read_results(const redpoll::Model& model, redpoll::Runner& runner, const
     const Labels labels = reading.labels ? detector_labels(*reading.labels, notes)
                                          : packed_labels(model, reading.main_positions[(*detector)[1]], notes);
     if (labels.empty()) notes.add("the classes have no names; pass --labels");
-    results.detections = read_detections(results.outputs, *detector, labels, reading.threshold);
+    results.detections = read_detections(results.outputs, *detector, labels, reading);
   } else {
     results.classes = read_classes(model, results.outputs, reading, notes);
   }

@@ -8,6 +8,7 @@
 #include "formats/labels.h"
 #include "redpoll/redpoll.hpp"
 #include "support/array.h"
+#include "support/json.h"
 #include "support/notes.h"
 
 namespace cli {
@@ -23,6 +24,8 @@ struct Class {
   int64_t index = 0;
   std::string label;  // Empty where none is known.
   double score = 0;
+
+  std::string name() const { return label.empty() ? fmt::format("class {}", index) : label; }
 };
 
 struct Detection {
@@ -41,7 +44,7 @@ struct Reading {
   std::optional<Labels> labels;  // The user's, which go before the model's own.
   size_t top = 0;
   double threshold = 0;
-  bool from_picture = false;
+  std::optional<redpoll_box> picture_place;  // Within the input, if that came from a picture.
   // Each output's place among those of the main graph, which the metadata describes.
   std::vector<std::optional<size_t>> main_positions;
 };
@@ -50,7 +53,6 @@ Results read_results(const redpoll::Model& model, redpoll::Runner& runner, const
 
 std::string to_text(const Results& results);
 
-// One line.
-std::string to_json(const Results& results);
+Json to_json(const Results& results);
 
 }  // namespace cli

@@ -10,9 +10,7 @@ namespace {
 
 constexpr size_t kValuesShown = 8;
 
-std::string name_of(const Class& what) {
-  return what.label.empty() ? fmt::format("class {}", what.index) : printable(what.label);
-}
+std::string name_of(const Class& what) { return printable(what.name()); }
 
 std::string detections_text(const std::vector<Detection>& detections) {
   if (detections.empty()) return "nothing detected; a lower --threshold shows less certain detections\n";

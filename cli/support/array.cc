@@ -125,6 +125,15 @@ Rounded array_of(std::span<const double> numbers, redpoll_type type, Dims dims) 
   return result;
 }
 
+std::vector<double> real_values(redpoll::Tensor tensor) {
+  if (!is_real(tensor.type())) return {};
+  std::vector<double> values = numbers_of(read_tensor(tensor));
+  if (const Quantization quantization(tensor); quantization) {
+    for (size_t i = 0; i < values.size(); ++i) values[i] = quantization.to_real(values[i], i);
+  }
+  return values;
+}
+
 Array read_tensor(redpoll::Tensor tensor) {
   Array array{tensor.type(), Dims(tensor.dims().begin(), tensor.dims().end())};
   if (array.type == REDPOLL_STRING) {

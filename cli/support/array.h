@@ -56,6 +56,9 @@ struct Rounded {
 // `type` must be an integer, float32 or float64.
 Rounded array_of(std::span<const double> numbers, redpoll_type type, Dims dims);
 
+// Dequantised. Empty unless the type is_real().
+std::vector<double> real_values(redpoll::Tensor tensor);
+
 Array read_tensor(redpoll::Tensor tensor);
 
 // Resizes the input to the array's shape, and copies.

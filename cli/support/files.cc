@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kLargestFile = size_t{1} << 30;  // Stops an endless stream before it exhausts memory.
+constexpr size_t kLongestStream = size_t{1} << 30;  // Stops an endless one before it exhausts memory.
 
 struct Close {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -35,28 +35,41 @@ bool write_all(const File& file, std::string_view content) {
 
 std::string read_file(const std::string& path) {
   const File file(std::fopen(path.c_str(), "rb"));
+  std::error_code ignored;
+  const bool is_stream = !fs::is_regular_file(path, ignored);
   std::string content;
   char block[1 << 16];
   while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
     const size_t size = std::fread(block, 1, sizeof block, file.get());
-    if (size > kLargestFile - content.size()) fail("{} is larger than 1 GiB; check the path", path);
+    if (is_stream && size > kLongestStream - content.size()) {
+      fail("{} is a stream of more than 1 GiB; save it as a file", path);
+    }
     content.append(block, size);
   }
   if (!file || std::ferror(file.get())) fail("can't read {}: {}; check the path", path, std::strerror(errno));
   return content;
 }
 
-bool file_starts_with(const std::string& path, std::string_view prefix) {
+std::string file_start(const std::string& path) {
   std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return false;
+  if (!fs::is_regular_file(path, ignored)) return {};
   const File file(std::fopen(path.c_str(), "rb"));
-  std::string start(prefix.size(), '\0');
-  return file && std::fread(start.data(), 1, start.size(), file.get()) == start.size() && start == prefix;
+  char start[16];
+  return {start, file ? std::fread(start, 1, sizeof start, file.get()) : 0};
 }
 
-bool same_file(const std::string& a, const std::string& b) {
+bool is_file(const std::string& path) {
   std::error_code ignored;
-  return fs::equivalent(a, b, ignored);
+  return fs::exists(path, ignored) && !fs::is_directory(path, ignored);
+}
+
+void check_target(const char* flag, const std::optional<std::string>& target, const std::vector<std::string>& sources) {
+  for (const std::string& source : sources) {
+    std::error_code ignored;
+    if (target && fs::equivalent(source, *target, ignored)) {
+      fail<UsageError>("{} would overwrite {}; choose another", flag, source);
+    }
+  }
 }
 
 void write_file(const std::string& path, std::string_view content) {

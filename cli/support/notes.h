@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "support/text.h"
+#include "support/terminal.h"
 
 namespace cli {
 

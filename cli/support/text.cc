@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <cstdint>
-#include <cstdio>
+#include <charconv>
 
 namespace cli {
 namespace {
@@ -50,11 +49,6 @@ std::string printable(std::string_view text) {
   return result;
 }
 
-void tell(std::string_view kind, std::string_view message) {
-  std::fflush(stdout);  // Keeps the order where both streams go to one place.
-  std::fputs(fmt::format("{}: {}\n", kind, printable(message)).c_str(), stderr);
-}
-
 void append_utf8(std::string& text, char32_t code) {
   if (code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) code = U'\uFFFD';
   const int tail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
@@ -67,6 +61,26 @@ std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kBlank = " \t\r\n";
   const size_t first = text.find_first_not_of(kBlank);
   return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(kBlank) + 1 - first);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (size_t start = 0; !text.empty() && start <= text.size();) {
+    start += parts.emplace_back(text.substr(start, text.find(separator, start) - start)).size() + 1;
+  }
+  return parts;
+}
+
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string text;
+  for (const std::string& part : parts) text.append(&part == parts.data() ? "" : separator).append(part);
+  return text;
+}
+
+std::optional<int64_t> parse_integer(std::string_view text) {
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace cli

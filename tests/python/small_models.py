@@ -4,6 +4,7 @@ import numpy as np
 from flatbuffers import flexbuffers
 
 import tflite_metadata
+from graph_builder import GraphBuilder
 from model_builder import ModelBuilder, fill, schema
 
 
@@ -99,3 +100,15 @@ def overflowing(factor=300.0):
     grown = dense(dense(builder.input("x", np.float32, [16, 32]), "first", 1), "grown", factor)
     squared = builder.op("MUL", [grown, grown], builder.tensor("squared", np.float32, [16, 32]), schema.MulOptionsT())
     return builder.finish([dense(dense(squared, "shrunk", 1 / factor), "y", 1)])
+
+
+def overflowing_graphdef(factor=300.0):
+    """As `overflowing`, with the product in the node "squared"."""
+    g, random = GraphBuilder(), np.random.default_rng(0)
+
+    def dense(value, name, scale):
+        return g.op("MatMul", [value, np.float32(random.uniform(-1, 1, (32, 32)) * scale / 3)], name, T=np.float32)
+
+    grown = dense(dense(g.placeholder("x", np.float32, [16, 32]), "first", 1), "grown", factor)
+    dense(dense(g.op("Mul", [grown, grown], "squared", T=np.float32), "shrunk", 1 / factor), "y", 1)
+    return g.finish()

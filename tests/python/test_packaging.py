@@ -43,6 +43,7 @@ def test_needs_only_the_language_runtime(binary):
 def test_installed_command_runs(prefix):
     assert sorted(path.name for path in prefix.iterdir()) == ["bin", "include", "lib"]
     assert "star" in output_of(prefix / "bin/redpoll", "run", DEMO_MODEL, DEMO_PICTURE, "--top=1")
+    assert "Loaded model" in output_of(prefix / "bin/benchmark_model", f"--graph={DEMO_MODEL}", "--dry_run=true")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import subprocess
 
 import numpy as np
@@ -10,9 +11,10 @@ from paths import COMMAND
 
 
 class Command:
-    """Runs `redpoll run` in a folder of its own. An argument that is bytes, an array or a picture becomes a file."""
+    """Runs a command in a folder of its own. An argument that is bytes, an array or a picture becomes a file."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, *command):
+        self.command = command
         self.folder = folder
         self.files = 0
 
@@ -31,14 +33,22 @@ class Command:
 
     def __call__(self, *arguments, status=0):
         arguments = [self.file(a) if isinstance(a, (bytes, np.ndarray, Image.Image)) else a for a in arguments]
-        result = subprocess.run([COMMAND, "run", *arguments], cwd=self.folder, capture_output=True, timeout=60)
+        result = subprocess.run([*self.command, *arguments], cwd=self.folder, capture_output=True, timeout=60)
         result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
         assert result.returncode == status, result.stderr
         self.messages = result.stderr
         return result.stdout
 
-    def json(self, *arguments):
-        return json.loads(self(*arguments, "--json"))
+    def json(self, *arguments, status=0):
+        return json.loads(self(*arguments, "--json", status=status))
+
+    def page(self, *arguments):
+        """The data in the page that --html writes, as a browser would find it."""
+        self(*arguments, "--html", "page.html")
+        content = (self.folder / "page.html").read_text()
+        assert content.count("<script") == content.count("</script") == 2
+        assert not re.search(r"\b(src|href)=|url\(|@import", content)
+        return json.loads(re.search(r'id="data">(.*?)</script', content)[1])
 
     def arrays(self, *arguments):
         self(*arguments, "--output", "out.npz")
@@ -58,4 +68,24 @@ class Command:
 
 @pytest.fixture
 def run(tmp_path):
-    return Command(tmp_path)
+    return Command(tmp_path, COMMAND, "run")
+
+
+@pytest.fixture
+def inspect(tmp_path):
+    return Command(tmp_path, COMMAND, "inspect")
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Command(tmp_path, COMMAND, "bench")
+
+
+@pytest.fixture
+def verify(tmp_path):
+    return Command(tmp_path, COMMAND, "verify")
+
+
+@pytest.fixture
+def benchmark_model(tmp_path):
+    return Command(tmp_path, COMMAND.with_name("benchmark_model"))

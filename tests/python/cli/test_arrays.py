@@ -89,7 +89,7 @@ def npy_with_header(header):
     ("content", "cause"),
     [
         (b"", "empty"),
-        (b"1,2,3\n", "not a JPEG, PNG, WAV or .npy"),
+        (b"1,2,3\n", "not a JPEG, PNG, WAV, .npy or .npz"),
         (b"\x93NUMPY", "header"),
         (npy_with_header("{'descr': '<f4', 'shape': (-1,)}"), "header"),
         (npy_with_header("{'descr': '<f4', 'shape': (4,)}"), "truncated"),

@@ -144,7 +144,25 @@ def test_a_picture_that_claims_to_be_huge(run):
     content = bytearray((run.folder / run.file(PICTURE)).read_bytes())
     content[16:24] = struct.pack(">II", 18_000, 18_000)
     content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
-    assert "too large" in run.error(ANY_SIZE, bytes(content))
+    assert "too large for the limit of 250 million" in run.error(ANY_SIZE, bytes(content))
+
+
+def test_the_limit_on_pixels_is_adjustable(run):
+    assert "--max-megapixels" in run.error(ANY_SIZE, PICTURE, "--max-megapixels", "0.0009")
+    assert_array_equal(run.array(ANY_SIZE, PICTURE, "--max-megapixels", "0.001")[0], PIXELS)
+
+
+def test_a_small_png_with_far_too_much_data(run):
+    content = bytearray((run.folder / run.file(Image.new("RGB", (2000, 2000)))).read_bytes())
+    content[16:24] = struct.pack(">II", 4, 4)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    assert "damaged" in run.error(ANY_SIZE, bytes(content))
+
+
+def test_fit_and_channel_order(run):
+    assert_array_equal(run.array(passthrough(np.uint8, [1, 24, 24, 3]), PICTURE, "--fit", "crop")[0], PIXELS[:, 8:32])
+    boxed = run.array(passthrough(np.uint8, [1, 40, 40, 3]), PICTURE, "--fit", "letterbox", "--bgr")[0]
+    assert_array_equal(boxed, np.pad(PIXELS[..., ::-1], [(8, 8), (0, 0), (0, 0)]))
 
 
 @pytest.mark.parametrize("kind", ["GIF", "BMP", "TIFF", "WEBP"])

@@ -3,17 +3,27 @@ import wave
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
+import tflite_metadata
 from graph_builder import GraphBuilder
 from small_models import passthrough, two_signatures
 
 
-def wav(frames, width=2, channels=1):
+def wav(frames, width=2, channels=1, rate=16000):
     with wave.open(stream := io.BytesIO(), "wb") as sound:
-        sound.setparams((channels, width, 16000, 0, "NONE", ""))
+        sound.setparams((channels, width, rate, 0, "NONE", ""))
         sound.writeframes(frames)
     return stream.getvalue()
+
+
+def float_wav(samples):
+    content = wav(samples.tobytes())
+    return content[:20] + b"\3\0" + content[22:34] + bytes([8 * samples.itemsize, 0]) + content[36:]
+
+
+def tone(pitch, rate):
+    return 0.4 * np.sin(2 * np.pi * pitch * np.arange(rate // 10) / rate)
 
 
 MONO = wav(np.int16([16384, -32768]).tobytes())
@@ -28,6 +38,8 @@ STEREO = wav(np.int16([16384, 0, -32768, -32768]).tobytes(), channels=2)
         (MONO, np.int16, [2], [16384, -32768], "16000 Hz"),
         (wav(b"\xc0\x00\x80", width=1), np.float32, [2], [0.5, -1], "cut to 2"),
         (wav(b"\x00\x00\x40\x00\x00\x80", width=3), np.float32, [2], [0.5, -1], "16000 Hz"),
+        (float_wav(np.float32([0.5, -1])), np.float32, [2], [0.5, -1], "--sample-rate"),
+        (float_wav(np.float64([0.5, -1])), np.float32, [2], [0.5, -1], "16000 Hz"),
         (STEREO, np.float32, [1, -1], [[0.25, -1]], "mixed to mono"),
         (STEREO, np.float32, [-1, 2], [[0.5, 0], [-1, -1]], "16000 Hz"),
     ],
@@ -43,6 +55,18 @@ def test_sound(run, sound, dtype, shape, expected, note):
 def test_bad_sound(run, sound, shape, message):
     run(passthrough(np.float32, shape), sound, status=1)
     assert message in run.messages
+
+
+@pytest.mark.parametrize("rate", [8000, 44100, 48000])
+@pytest.mark.parametrize("in_metadata", [False, True])
+def test_sound_is_resampled_without_aliases(run, rate, in_metadata):
+    metadata = tflite_metadata.describe([0], [1], "", sample_rate=16000) if in_metadata else None
+    levels = tone(440, rate) + (tone(11000, rate) if rate > 22000 else 0)
+    sound = wav(np.round(levels * 32768).astype(np.int16).tobytes(), rate=rate)
+    flags = [] if in_metadata else ["--sample-rate", "16000"]
+    heard = run.array(passthrough(np.float32, [-1], metadata=metadata), sound, *flags)
+    assert_allclose(heard[100:-100], tone(440, 16000)[100:-100], atol=2e-4)  # The filter runs in at both ends.
+    assert f"resampled from {rate} to 16000 Hz" in run.messages
 
 
 def test_text_is_an_argument_or_a_file(run):

@@ -1,5 +1,7 @@
-import gzip
-import io
+import contextlib
+import json
+import os
+import pty
 import subprocess
 
 import numpy as np
@@ -9,8 +11,51 @@ from paths import COMMAND, DEMO_MODEL, DEMO_PICTURE
 from small_models import two_signatures
 
 
-def test_help_and_version(run):
-    assert "Example:\n  redpoll run" in run("--help")
+@pytest.mark.parametrize("command", ["run", "inspect", "bench", "verify", "devices"])
+def test_help(command):
+    text = subprocess.check_output([COMMAND, command, "--help"], text=True)
+    assert f"Example:\n  redpoll {command}" in text
+    assert "--json" in text
+
+
+@pytest.mark.parametrize("command", ["run", "inspect", "bench", "verify"])
+@pytest.mark.parametrize(("arguments", "status"), [(["absent.tflite"], 1), ([DEMO_MODEL, "--precision", "fp8"], 2)])
+def test_failure_and_wrong_usage_differ(command, arguments, status):
+    result = subprocess.run([COMMAND, command, *arguments, "--json"], capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (status, "")
+    assert result.stderr.startswith("error: ")
+    assert arguments[-1] in result.stderr
+
+
+def test_devices():
+    listed = json.loads(subprocess.check_output([COMMAND, "devices", "--json"]))
+    assert {gpu["api"] for gpu in listed["gpus"]} == {"vulkan", "opencl", "gles"}
+    assert subprocess.check_output([COMMAND, "devices"], text=True).split()[:2] == ["cpu", listed["cpu"]]
+
+
+def on_a_terminal(*arguments, **variables):
+    ours, theirs = pty.openpty()
+    environment = os.environ | {"TERM": "xterm", "NO_COLOR": ""} | variables
+    with subprocess.Popen([COMMAND, *arguments], stdout=theirs, stderr=theirs, env=environment):
+        os.close(theirs)
+        shown = b""
+        with contextlib.suppress(OSError):  # Linux ends a terminal's output with an error.
+            while block := os.read(ours, 4096):
+                shown += block
+    os.close(ours)
+    return shown.decode()
+
+
+def test_colour_and_progress_show_only_on_a_terminal(bench):
+    arguments = [DEMO_MODEL, "--runs", "3", "--profile"]
+    assert "\x1b" not in bench(*arguments) + bench.messages
+    shown = on_a_terminal("bench", *arguments)
+    assert "\x1b[Kmeasuring" in shown
+    assert "\x1b[1mSteps" in shown
+    assert "\x1b[1m" not in on_a_terminal("bench", *arguments, NO_COLOR="1")
+
+
+def test_version():
     assert subprocess.check_output([COMMAND, "--version"], text=True).startswith("redpoll 0.")
 
 
@@ -56,17 +101,6 @@ def test_engine_options(run, flags):
 def test_paths_with_spaces_and_accents(run):
     model = run.file(DEMO_MODEL.read_bytes(), "mod\u00e8le 1.tflite")
     assert run(model, run.file(DEMO_PICTURE.read_bytes(), "\u00e9toile {0}.jpg")) == run(DEMO_MODEL, DEMO_PICTURE)
-
-
-def test_gzipped_model(run):
-    stream = io.BytesIO()
-    with gzip.GzipFile("shapes.tflite", "wb", fileobj=stream, mtime=0) as archive:
-        archive.write(DEMO_MODEL.read_bytes())
-    content = stream.getvalue()
-    assert run(content, DEMO_PICTURE) == run(DEMO_MODEL, DEMO_PICTURE)
-    for damaged in (content[:5], content[:20_000], content[:9000] + b"oops" + content[9004:]):
-        assert "truncated, damaged" in run.error(damaged, DEMO_PICTURE)
-    assert "HTML" in run.error(gzip.compress(b"<!DOCTYPE html><html></html>"), DEMO_PICTURE)
 
 
 def test_a_full_disk_is_a_failure():

@@ -1,12 +1,29 @@
-#include "devices.h"
+#include "model/devices.h"
 
 #include <fmt/core.h>
 
+#include "support/json.h"
 #include "support/text.h"
 
 namespace cli {
+namespace {
 
-void devices_command() {
+Json device_json(const redpoll_device& device) {
+  if (device.problem != nullptr) return Json::object({{"api", device.api}, {"problem", device.problem}});
+  return Json::object({{"api", device.api},
+                       {"index", device.index},
+                       {"name", device.name},
+                       {"kind", device.kind},
+                       {"driver", device.driver},
+                       {"max_binding_bytes", device.max_binding_bytes},
+                       {"max_group_threads", device.max_group_threads}});
+}
+
+}  // namespace
+
+void devices_command(bool json) {
+  if (json)
+    return Json::object({{"cpu", redpoll_cpu_tier()}, {"gpus", Json::list(redpoll::devices(), device_json)}}).print();
   fmt::print("{:<9} {}\n", "cpu", redpoll_cpu_tier());
   for (const redpoll_device& device : redpoll::devices()) {
     if (device.problem != nullptr) {

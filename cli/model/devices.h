@@ -5,7 +5,7 @@
 
 namespace cli {
 
-void devices_command();
+void devices_command(bool json);
 
 // To standard error, so that the results stay apart.
 void print_placement(redpoll::Runner& runner, size_t graphs);

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <optional>
 
-#include "run/input.h"
+#include "inputs/input.h"
 #include "support/failure.h"
 
 namespace cli {

@@ -1,0 +1,32 @@
+// Inputs for when the user gives none.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "inputs/input.h"
+
+namespace cli {
+
+// "1,224,224,3". Empty text is a scalar's shape.
+std::optional<Dims> parse_shape(std::string_view text);
+
+std::optional<size_t> find_input(redpoll::Runner& runner, std::string_view name);
+
+// Each is "SIZES" for the next input in order, or "NAME=SIZES".
+void apply_shapes(const std::vector<std::string>& shapes, redpoll::Runner& runner, Notes& notes);
+
+struct IntegerRange {
+  int64_t least, greatest;
+};
+
+// Fills an input at its present shape, the same on every machine. Without a range, floats lie in [-1, 1], quantised
+// tensors and bytes use their whole range, and other integers are 0 or 1, which suits indices and masks.
+void write_seeded(redpoll::Tensor tensor, uint32_t seed, std::optional<IntegerRange> range = {});
+
+// The inputs of one run: the files if there are any, and else seeded ones.
+void feed_or_seed(const Files& files, Session& session, const InputArguments& arguments, Notes& notes);
+
+}  // namespace cli
