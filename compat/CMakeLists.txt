@@ -28,7 +28,7 @@ set(aliases model.h=interpreter_builder.h op_resolver.h=mutable_op_resolver.h st
     api/error_reporter.h=error_reporter.h api/op_resolver.h=mutable_op_resolver.h context.h=c/common.h
     builtin_op_data.h=c/builtin_op_data.h kernels/register_ref.h=kernels/register.h string_type.h=string_util.h
     kernels/internal/tensor_ctypes.h=kernels/kernel_util.h kernels/internal/tensor.h=kernels/kernel_util.h
-    portable_type_to_tflitetype.h=type_to_tflitetype.h)
+    portable_type_to_tflitetype.h=type_to_tflitetype.h tools/gen_op_registration.h=interpreter_builder.h)
 foreach(entry IN LISTS headers aliases)
   string(REPLACE = ";" pair ${entry})
   list(GET pair 0 from)

@@ -240,8 +240,8 @@ JAVA(jboolean, Native_lend)
   compat::Graph& graph = *interpreter_of(session)->graph_of(tensor_of(tensor));
   compat::Port& port = *graph.port(tensor_of(tensor));
   char* start = buffer != nullptr ? static_cast<char*>(env->GetDirectBufferAddress(buffer)) : nullptr;
-  const TfLiteCustomAllocation memory{start + (start != nullptr ? offset : 0), port.tensor->bytes};
-  const bool usable = start != nullptr && memory.bytes <= static_cast<size_t>(size) && graph.works_in(port, memory);
+  const TfLiteCustomAllocation memory{start + (start != nullptr ? offset : 0), static_cast<size_t>(size)};
+  const bool usable = start != nullptr && memory.bytes >= port.tensor->bytes && graph.works_in(port, memory);
   graph.lend(port, usable ? memory : TfLiteCustomAllocation{});
   return usable;
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "support.h"
 #include "tensorflow/lite/delegates/external/external_delegate.h"
@@ -154,4 +155,36 @@ TEST(Delegates, HaveTensorFlowLitesDefaults) {
     EXPECT_TRUE(
         std::string(redpoll_tflite_delegate_option(delegate->get(), "priorities")).starts_with("max_precision"));
   }
+}
+
+// A GPU may give a large input memory of its own, which must outlast the back end.
+TEST(Delegates, LeaveALargeInputInPlace) {
+  Session s("affine.tflite");
+  ASSERT_EQ(redpoll_tflite_options_set(s.options, "backend", "vulkan"), kTfLiteOk);
+  ASSERT_TRUE(s.create());
+  ASSERT_EQ(s.resize({1 << 14, 4}), kTfLiteOk);
+  ASSERT_EQ(s.allocate(), kTfLiteOk);
+  float* input = s.input()->data.f;
+  ASSERT_EQ(s.run(Floats(1 << 16, 1)), Floats(1 << 16, 4));
+  ASSERT_EQ(s.apply(gpu_delegate().get()), kTfLiteOk);
+  ASSERT_EQ(s.input()->data.f, input);
+  input[0] = 2;
+  ASSERT_EQ(s.invoke(), kTfLiteOk);
+  EXPECT_EQ(Floats(s.output()->data.f, s.output()->data.f + 2), (Floats{6, 4}));
+}
+
+TEST(Delegates, FallBackToTheCpuIfAskedTo) {
+  const TfLiteRegistration fails_once{.invoke = [](TfLiteContext* context, TfLiteNode* node) {
+    context->tensors[node->outputs->data[0]].data.f[0] = 5;
+    return std::exchange(node->user_data, node) == nullptr ? kTfLiteError : kTfLiteOk;
+  }};
+  Session s("scale.tflite");
+  TfLiteInterpreterOptionsAddCustomOp(s.options, "Scale", &fails_once, 1, 1);
+  TfLiteInterpreterOptionsSetEnableDelegateFallback(s.options, true);
+  ASSERT_TRUE(s.create());
+  ASSERT_EQ(s.apply(gpu_delegate().get()), kTfLiteOk);
+  EXPECT_EQ(s.invoke(), kTfLiteDelegateError);
+  EXPECT_EQ(s.output()->data.f[0], -5);
+  EXPECT_EQ(s.option("backend"), "cpu");
+  EXPECT_EQ(s.invoke(), kTfLiteOk);
 }

@@ -3,6 +3,7 @@
 #include "tensorflow/lite/c/builtin_op_data.h"
 #include "tensorflow/lite/c/c_api_opaque.h"
 #include "tensorflow/lite/kernels/kernel_util.h"
+#include "tensorflow/lite/string_util.h"
 
 namespace {
 
@@ -112,4 +113,36 @@ TEST(Operators, ReplaceABuiltin) {
   TfLiteInterpreterOptionsAddBuiltinOp(s.options, kTfLiteBuiltinAdd, &sevens, 1, 4);
   ASSERT_TRUE(s.start()) << s.errors;
   EXPECT_EQ(s.run({0, 1, 2, 3}), Floats(4, 14)) << s.errors;
+}
+
+TEST(Operators, HaveTemporariesAndStrings) {
+  // Reverses the first string, by way of a temporary.
+  const TfLiteRegistration reverse{
+      .prepare =
+          [](TfLiteContext* context, TfLiteNode* node) {
+            TfLiteIntArrayFree(node->temporaries);
+            node->temporaries = TfLiteIntArrayCreate(1);
+            TF_LITE_ENSURE_STATUS(context->AddTensors(context, 1, node->temporaries->data));
+            TfLiteTensor* scratch = tflite::GetTemporary(context, node, 0);
+            scratch->type = kTfLiteInt8;
+            scratch->allocation_type = kTfLiteArenaRw;
+            const int room = 100;
+            return context->ResizeTensorExplicit(context, scratch, 1, &room);
+          },
+      .invoke =
+          [](TfLiteContext* context, TfLiteNode* node) {
+            const tflite::StringRef word = tflite::GetString(tflite::GetInput(context, node, 0), 0);
+            char* scratch = tflite::GetTemporary(context, node, 0)->data.raw;
+            std::reverse_copy(word.str, word.str + word.len, scratch);
+            tflite::DynamicBuffer result;
+            result.AddString(scratch, word.len);
+            result.WriteToTensorAsVector(tflite::GetOutput(context, node, 0));
+            return kTfLiteOk;
+          }};
+  Session s("strings.tflite");
+  TfLiteInterpreterOptionsAddBuiltinOp(s.options, kTfLiteBuiltinReshape, &reverse, 1, 1);
+  ASSERT_TRUE(s.start()) << s.errors;
+  TfLiteOpaqueTensorWriteString(reinterpret_cast<TfLiteOpaqueTensor*>(s.input()), "redpoll", 7);
+  ASSERT_EQ(s.invoke(), kTfLiteOk) << s.errors;
+  EXPECT_EQ(std::string(tflite::GetString(s.output(), 0).str, 7), "llopder");
 }

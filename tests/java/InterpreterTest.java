@@ -116,6 +116,19 @@ class InterpreterTest {
   }
 
   @Test
+  void anOutputsSizeMayDependOnData() {
+    try (Interpreter model = open("counting")) {
+      for (int count : new int[] {2, 5, 1}) {
+        ByteBuffer numbers = direct(new float[6]);
+        model.runSignature(Map.of("n", (float) count), Map.of("numbers", numbers));
+        assertEquals(4 * count, numbers.position());
+        assertEquals(count - 1, numbers.getFloat(4 * count - 4));
+      }
+      assertRefused("bytes", () -> model.runSignature(Map.of("n", 9f), Map.of("numbers", direct(new float[6]))));
+    }
+  }
+
+  @Test
   void keepsStateUntilAReset() {
     try (Interpreter model = open("accumulator")) {
       float[][] sum = new float[1][1];

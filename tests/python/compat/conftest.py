@@ -26,6 +26,17 @@ def strings():
     return b.finish([b.op("RESHAPE", [words, b.constant(np.int32([-1]))], b.tensor("same", object, [-1]))])
 
 
+def counting():
+    """Its signature, in the second graph, gives the numbers below its input: a size that depends on data."""
+    b = ModelBuilder()
+    b.outputs([b.input("unused", F, [1])])
+    b.start_graph()
+    n, zero, one = b.input("n", F, []), b.constant(F(0)), b.constant(F(1))
+    numbers = b.op("RANGE", [zero, n, one], b.tensor("numbers", F, [-1]))
+    b.signature("count", {"n": n}, {"numbers": numbers})
+    return b.finish([numbers])
+
+
 def odd_channels():
     """Two convolutions, from [1, 6, 7, 3] to [1, 6, 7, 5]."""
     b, random = ModelBuilder(), np.random.default_rng(0)
@@ -52,6 +63,7 @@ def models(tmp_path_factory):
     files = {
         "accumulator.tflite": small_models.accumulator(),
         "affine.tflite": small_models.affine(),
+        "counting.tflite": counting(),
         "every_type.tflite": every_type(),
         "loop.tflite": small_models.loop_until_zero(),
         "odd_channels.tflite": odd_channels(),
