@@ -118,13 +118,16 @@ static void expect_result(const float* found, const Buffer* layout, unsigned fra
   CHECK(TfLiteInterpreterInvoke(on_cpu) == kTfLiteOk);
   const float* expected = output_of(on_cpu)->data.f;
   const size_t count = layout->pixels * layout->channels;
-  float largest = 0;
+  float largest = 0, worst = 0;
   for (size_t i = 0; i < count; ++i) largest = fmaxf(largest, fabsf(expected[i]));
   CHECK(largest > 0);
   for (size_t i = 0; i < count; ++i) {
     const size_t p = i / layout->channels, c = i % layout->channels;
-    CHECK(fabsf(found[layout->planes ? (c / 4 * layout->pixels + p) * 4 + c % 4 : i] - expected[i]) <= 1e-4f * largest);
+    const float error = fabsf(found[layout->planes ? (c / 4 * layout->pixels + p) * 4 + c % 4 : i] - expected[i]);
+    if (error > worst || isnan(error)) worst = error;
   }
+  snprintf(last_error, sizeof last_error, "frame %u is off by %g of its largest value", frame, worst / largest);
+  CHECK(worst <= 1e-4f * largest);
 }
 
 typedef struct Bound {
