@@ -66,13 +66,17 @@ class Tensor:
     def __init__(self, handle: ctypes.c_void_p) -> None:
         self.handle = handle
         self.index: int = lib.redpoll_tensor_index(handle)
-        self._type: int = lib.redpoll_tensor_type(handle)
+
+    @property
+    def _type(self) -> int:
+        """0 for a GraphDef's tensor that learns its type only by running."""
+        return int(lib.redpoll_tensor_type(self.handle))
 
     @property
     def name(self) -> str:
         return text(lib.redpoll_tensor_name(self.handle))
 
-    @functools.cached_property
+    @property
     def type_name(self) -> str:
         return text(lib.redpoll_type_name(self._type))
 
@@ -92,7 +96,7 @@ class Tensor:
     @property
     def viewable(self) -> bool:
         """Whether NumPy stores the elements as the library does."""
-        return self._type != _STRING and self.type_name not in _PACKED and self.type_name not in _OPAQUE
+        return self._type not in (0, _STRING) and self.type_name not in _PACKED and self.type_name not in _OPAQUE
 
     def has_view(self) -> bool:
         return self.viewable and bool(lib.redpoll_tensor_data(self.handle))
