@@ -84,6 +84,7 @@ void add_shape_flag(Flags& flags, std::vector<std::string>& shapes) {
 void add_input_flags(Flags& flags, InputArguments& inputs, Limits& limits) {
   flags.heading("Inputs");
   flags.option("INPUT", "", inputs.files, "A JPEG, PNG, WAV or .npy file, or text, for each input; or a .npz for all");
+  add_shape_flag(flags, inputs.shapes);
   flags.option("--mean", "X", inputs.mean, "Subtract this from pixels: one number, or one a channel")
       .delimiter(',')
       ->allow_extra_args(false);
@@ -98,7 +99,6 @@ void add_input_flags(Flags& flags, InputArguments& inputs, Limits& limits) {
 
 void add_seeded_input_flags(Flags& flags, InputArguments& inputs, Limits& limits) {
   add_input_flags(flags, inputs, limits);
-  add_shape_flag(flags, inputs.shapes);
   flags.option("--seed", "N", inputs.seed, "For the values that are made up where no INPUT is given (default: 0)");
 }
 

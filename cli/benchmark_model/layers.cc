@@ -4,6 +4,7 @@
 
 #include "benchmark_model/log.h"
 #include "inputs/seeded.h"
+#include "inputs/shapes.h"
 #include "support/failure.h"
 #include "support/files.h"
 

@@ -27,12 +27,13 @@ bool converts(redpoll_type from, redpoll::Tensor to) {
 
 }  // namespace
 
-Array fit_array(Array array, const std::string& path, redpoll::Tensor tensor, Notes& notes) {
+Array fit_array(Array array, const std::string& path, const Input& input, Notes& notes) {
+  const redpoll::Tensor tensor = input.tensor;
+  const Dims shape = input.shape.value_or(array.dims);
   const char* wanted_type = redpoll_type_name(tensor.type());
-  const std::string mismatch =
-      fmt::format("input \"{}\" expects {} but {} holds {}", tensor.name(),
-                  describe(tensor.type(), tensor.declared_dims()), path, describe(array.type, array.dims));
-  const auto dims = fit_dims(array.dims, tensor.declared_dims());
+  const std::string mismatch = fmt::format("input \"{}\" expects {} but {} holds {}", tensor.name(),
+                                           describe(tensor.type(), shape), path, describe(array.type, array.dims));
+  const auto dims = fit_dims(array.dims, shape);
   if (!dims) fail("{}; save an array of that shape", mismatch);
   array.dims = *dims;
   if (array.type == tensor.type()) return array;

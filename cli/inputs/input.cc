@@ -5,6 +5,7 @@
 
 #include "formats/npy.h"
 #include "formats/zip.h"
+#include "inputs/shapes.h"
 #include "support/failure.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -35,8 +36,9 @@ std::string_view explain_unreadable(std::string_view bytes) {
   return "is not a JPEG, PNG, WAV, .npy or .npz file; convert it to one of those";
 }
 
-Array one_string(std::string text, redpoll::Tensor tensor) {
-  const std::span<const int64_t> declared = tensor.declared_dims();
+Array one_string(std::string text, const Input& input) {
+  const redpoll::Tensor tensor = input.tensor;
+  const Dims declared = input.shape.value_or(Dims());
   if (std::ranges::any_of(declared, [](int64_t size) { return size != 1 && size != -1; })) {
     fail("input \"{}\" expects {}, not one string; save the strings as .npy", tensor.name(),
          describe(tensor.type(), declared));
@@ -72,12 +74,17 @@ Array read_npz_array(std::string_view bytes, const std::string& path, redpoll::R
 void feed_file(const std::string& path, size_t position, bool serves_all, Session& session,
                const InputArguments& arguments, std::optional<PlacedPicture>& first_picture, Notes& notes) {
   const redpoll::Tensor tensor = session.runner().input(position).value();
-  const Input input{session.file().model(), session.main_input(position), tensor, arguments};
+  Input input{session.file().model(), session.main_input(position), tensor, arguments,
+              read_shapes(arguments.shapes, session.runner())[position]};
+  // A GraphDef's placeholder without a shape looks like a scalar.
+  if (!input.shape && (session.file().is_tflite() || !tensor.declared_dims().empty())) {
+    input.shape.emplace(tensor.declared_dims().begin(), tensor.declared_dims().end());
+  }
   const Limits& limits = session.file().arguments().limits;
   const bool takes_text = tensor.type() == REDPOLL_STRING;
   if (takes_text && !is_file(path)) {
     notes.add("input \"{}\": an argument that names no file is taken as the text", tensor.name());
-    return write_tensor(tensor, one_string(path, tensor));
+    return write_tensor(tensor, one_string(path, input));
   }
   const std::string bytes = read_file(path);
   if (bytes.starts_with(kNpyMagic) || bytes.starts_with(kZipMagic)) {
@@ -85,10 +92,10 @@ void feed_file(const std::string& path, size_t position, bool serves_all, Sessio
     Array array = bytes.starts_with(kNpyMagic)
                       ? decode_npy(bytes, path)
                       : read_npz_array(bytes, path, session.runner(), position, serves_all, limits);
-    write_tensor(tensor, fit_array(std::move(array), path, tensor, notes));
+    write_tensor(tensor, fit_array(std::move(array), path, input, notes));
   } else if (takes_text) {
     notes.add("input \"{}\": a file's bytes are taken as one string", tensor.name());
-    write_tensor(tensor, one_string(bytes, tensor));
+    write_tensor(tensor, one_string(bytes, input));
   } else if (is_wav(bytes)) {
     write_tensor(tensor, fit_sound(decode_wav(bytes, path), path, input, notes));
   } else if (is_picture(bytes)) {
@@ -107,7 +114,6 @@ void InputArguments::check() const {
       !std::ranges::all_of(stddev, [](float x) { return std::isnormal(x); })) {
     fail<UsageError>("--mean and --std take finite numbers, and --std can't be 0");
   }
-  if (!files.empty() && !shapes.empty()) fail<UsageError>("files give their inputs' shapes; leave out --shape");
 }
 
 std::vector<Files> group_into_runs(const Files& files, redpoll::Runner& runner) {

@@ -22,8 +22,8 @@ struct InputArguments {
   redpoll_fit fit = REDPOLL_FIT_STRETCH;
   bool bgr = false;
   uint32_t sample_rate = 0;
-  std::vector<std::string> shapes;  // These two are for seeded inputs.
-  uint32_t seed = 0;
+  std::vector<std::string> shapes;
+  uint32_t seed = 0;  // For when there are no files.
 
   bool normalizes() const { return !mean.empty() || !stddev.empty(); }
   void check() const;
@@ -47,6 +47,7 @@ struct Input {
   std::optional<size_t> position;  // Among the main graph's inputs, which the metadata describes.
   redpoll::Tensor tensor;
   const InputArguments& arguments;
+  std::optional<Dims> shape;  // The user's, or the model's with its open sizes. None where any rank will do.
 };
 
 // Resizes, normalises and quantises. Returns where the picture lies.
@@ -56,6 +57,6 @@ redpoll_box write_picture(const Picture& picture, const Input& input, Notes& not
 Array fit_sound(Sound sound, const std::string& path, const Input& input, Notes& notes);
 
 // Adds a missing batch dimension and converts the type, where that has only one meaning.
-Array fit_array(Array array, const std::string& path, redpoll::Tensor tensor, Notes& notes);
+Array fit_array(Array array, const std::string& path, const Input& input, Notes& notes);
 
 }  // namespace cli

@@ -12,8 +12,10 @@ constexpr float kHalfRange = 127.5f;
 constexpr int64_t kLongestSide = 1 << 14;  // More is a damaged model, which would take minutes and gigabytes to fill.
 
 // An open height or width takes the picture's.
-ImageLayout resize_for(const Picture& picture, redpoll::Tensor tensor) {
-  Dims dims(tensor.declared_dims().begin(), tensor.declared_dims().end());
+ImageLayout resize_for(const Picture& picture, const Input& input) {
+  const redpoll::Tensor tensor = input.tensor;
+  const Dims shape = input.shape.value_or(Dims{1, -1, -1, Picture::kChannels});
+  Dims dims = shape;
   if (const auto layout = find_image_layout(dims); layout && is_real(tensor.type())) {
     int64_t &height = dims[layout->row_axis], &width = dims[layout->row_axis + 1];
     if (layout->row_axis > 0) dims[0] = 1;
@@ -25,7 +27,7 @@ ImageLayout resize_for(const Picture& picture, redpoll::Tensor tensor) {
     }
   }
   fail("input \"{}\" expects {} but got a picture of {}x{} pixels; pass a .npy file", tensor.name(),
-       describe(tensor.type(), tensor.declared_dims()), picture.width, picture.height);
+       describe(tensor.type(), shape), picture.width, picture.height);
 }
 
 void fill_channels(std::span<float> channels, const std::vector<float>& values, float absent, const char* flag) {
@@ -85,7 +87,7 @@ bool clamps_most_values(const redpoll_preprocessing& steps, redpoll::Tensor tens
 
 redpoll_box write_picture(const Picture& picture, const Input& input, Notes& notes) {
   const redpoll::Tensor tensor = input.tensor;
-  const ImageLayout layout = resize_for(picture, tensor);
+  const ImageLayout layout = resize_for(picture, input);
   redpoll_preprocessing steps{.fit = input.arguments.fit, .bgr = input.arguments.bgr};
   const char* reason = choose_normalization(input, layout.channels, steps);
   const redpoll_frame frame{.format = REDPOLL_PIXELS_RGB,

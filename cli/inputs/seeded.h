@@ -2,21 +2,10 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "inputs/input.h"
 
 namespace cli {
-
-// "1,224,224,3". Empty text is a scalar's shape.
-std::optional<Dims> parse_shape(std::string_view text);
-
-std::optional<size_t> find_input(redpoll::Runner& runner, std::string_view name);
-
-// Each is "SIZES" for the next input in order, or "NAME=SIZES".
-void apply_shapes(const std::vector<std::string>& shapes, redpoll::Runner& runner, Notes& notes);
 
 struct IntegerRange {
   int64_t least, greatest;

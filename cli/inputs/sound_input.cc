@@ -53,7 +53,8 @@ std::string bring_to_rate(Sound& sound, const std::string& path, const Input& in
 
 Array fit_sound(Sound sound, const std::string& path, const Input& input, Notes& notes) {
   const redpoll::Tensor tensor = input.tensor;
-  Dims dims(tensor.declared_dims().begin(), tensor.declared_dims().end());
+  const Dims shape = input.shape.value_or(Dims{-1});
+  Dims dims = shape;
   const auto stored_channels = static_cast<int64_t>(sound.channels);
   const bool keeps_channels = stored_channels > 1 && dims.size() > 1 && dims.back() == stored_channels;
   const size_t channels = keeps_channels ? sound.channels : 1;
@@ -64,7 +65,7 @@ Array fit_sound(Sound sound, const std::string& path, const Input& input, Notes&
   if (time == dims.rend() || std::any_of(time + 1, dims.rend(), [](int64_t size) { return size > 1; }) ||
       !(quantization || is_pcm || tensor.type() == REDPOLL_FLOAT32 || tensor.type() == REDPOLL_FLOAT64)) {
     fail("input \"{}\" expects {}, which is not a waveform; compute its features from {} and save them as .npy",
-         tensor.name(), describe(tensor.type(), tensor.declared_dims()), path);
+         tensor.name(), describe(tensor.type(), shape), path);
   }
   const std::string rate = bring_to_rate(sound, path, input);
   const size_t length = sound.samples.size() / sound.channels;

@@ -1,6 +1,6 @@
 #include "inspect/command.h"
 
-#include "inputs/seeded.h"
+#include "inputs/shapes.h"
 #include "inspect/page.h"
 #include "inspect/summary.h"
 #include "support/files.h"

@@ -108,10 +108,9 @@ std::vector<OperatorCount> count_operators(const std::vector<std::vector<PlacedO
 
 Summary summarize(Session& session, Notes& notes) {
   const ModelFile& file = session.file();
-  const std::string_view bytes = file.bytes();
   Summary summary{.path = file.arguments().path,
-                  .format = bytes.size() >= 8 && bytes.substr(4, 4) == "TFL3" ? "tflite" : "graphdef",
-                  .bytes = bytes.size(),
+                  .format = file.is_tflite() ? "tflite" : "graphdef",
+                  .bytes = file.bytes().size(),
                   .engine = session.engine()};
   if (redpoll_runner_statistics(session.runner().handle(), &summary.statistics) != REDPOLL_OK) {
     summary.problem = redpoll_last_error();

@@ -43,6 +43,7 @@ class ModelFile {
   const ModelArguments& arguments() const { return arguments_; }
   const redpoll::Model& model() const { return model_; }
   std::string_view bytes() const;  // Unpacked.
+  bool is_tflite() const { return bytes().size() >= 8 && bytes().substr(4, 4) == "TFL3"; }
 
  private:
   redpoll::Model load();

@@ -3,6 +3,7 @@
 const { model, bench } = JSON.parse(document.getElementById("data").textContent);
 const steps = bench?.steps ?? [];
 const totalMs = sum(steps.map((step) => step.ms));
+const isLarge = model.graphs[model.graph].filter((op) => !op.constant).length > 80;
 const NODE = { width: 164, height: 36, gap: 10, row: 50, lane: 7, margin: 8 };
 
 // ---- Elements and text ----
@@ -227,10 +228,12 @@ function choose(node) {
     html("dl", {}, facts.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])));
 }
 
-function chooseStep(step) {
-  showGraph(step.graph);
-  for (const select of document.querySelectorAll("select")) select.value = step.graph;
-  const node = view.nodes.find((candidate) => candidate.steps.includes(step));
+const chooseStep = (step) => reveal(step.graph, (node) => node.steps.includes(step));
+
+function reveal(graph, isWanted) {
+  showGraph(graph);
+  for (const select of document.querySelectorAll("select")) select.value = graph;
+  const node = view.nodes.find(isWanted);
   choose(node);
   node?.element.scrollIntoView({ block: "center", behavior: "smooth" });
 }
@@ -251,14 +254,23 @@ function figures() {
     ["first run", timing?.first_run_ms, duration], ["peak memory", bench?.peak_memory_bytes, size],
     ["operators", sum(model.graphs.map((graph) => graph.length)), String],
     [model.partial ? "multiply-adds, at least" : "multiply-adds", model.multiply_adds, count],
-    ["weights", model.weight_bytes, size], ["arena", model.arena_bytes, size],
+    ["weights", model.weight_bytes, size], ["arena", !isGpu(model.engine.backend) && model.arena_bytes, size],
   ].filter(([, value]) => value);
   return html("div", { class: "figures" },
     list.map(([name, value, format]) => html("div", {}, html("small", {}, name), html("b", {}, format(value)))));
 }
 
+// A graph that needs scrolling, at a glance.
+function overview() {
+  const operators = model.graphs[model.graph];
+  const slice = (op, index) => !op.constant &&
+    html("div", { class: placeOf(op.backend), style: "flex: 1 1 0; box-shadow: none", title: `${index} ${op.type}`,
+                  click: () => reveal(model.graph, (node) => node.index === index) });
+  return [html("h2", {}, "The operators in order"), html("div", { class: "timeline" }, operators.map(slice))];
+}
+
 function timeline() {
-  if (!totalMs) return [];
+  if (!totalMs) return isLarge ? overview() : [];
   const slice = (step) =>
     html("div", { class: placeOf(step.backend), style: `width: ${(100 * step.ms) / totalMs}%`,
                   title: `${stepTitle(step)}: ${duration(step.ms)}`, click: () => chooseStep(step) },
@@ -322,10 +334,12 @@ function portTable() {
 
 const fileName = model.model.split("/").at(-1);
 document.title = `${printable(fileName)} \u00b7 Redpoll`;
+const drawing = [graphControls(), view.element];
+const tables = [stepTable(), reasonTable(), portTable(),
+                table("Metadata", ["name", "value"], Object.entries(model.metadata))];
 fill(document.querySelector("main"), {}, [
   html("header", {}, html("h1", {}, fileName), html("span", {}, engineText(model.engine))),
   model.problem && html("p", { class: "problem" }, `It can't run: ${model.problem}`),
-  figures(), comparisonTable(), timeline(), graphControls(), view.element, stepTable(), reasonTable(), portTable(),
-  table("Metadata", ["name", "value"], Object.entries(model.metadata)),
+  figures(), comparisonTable(), timeline(), ...(isLarge ? [...tables, ...drawing] : [...drawing, ...tables]),
 ]);
 showGraph(model.graph);

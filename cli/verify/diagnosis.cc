@@ -5,6 +5,8 @@
 #include <map>
 #include <set>
 
+#include "support/failure.h"
+
 namespace cli {
 namespace {
 
@@ -149,6 +151,13 @@ Finding find_divergence(const Trial& trial, const redpoll::Options& options, siz
     const Operator& op = operators[i];
     const double after = largest_difference(*reference, *subject, op.outputs);
     if (after <= tolerance) continue;
+    if (largest_difference(*reference, *trial.dissect({{"backend", "reference"}}, example), op.outputs) > 0) {
+      fail(
+          "operator {} ({}, output \"{}\") gives other results in each run, so nothing can be compared; give it a "
+          "seed, "
+          "or inputs that turn it off",
+          i, op.type, op.name);
+    }
     if (any_nan(*subject, op.outputs) && !any_nan(*reference, op.outputs)) {
       return {"nan", i, op, "makes a NaN where the reference has none"};
     }

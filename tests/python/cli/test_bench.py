@@ -98,7 +98,6 @@ def test_shapes(bench):
         ["--seconds", "nan"],
         ["--runs", "1", "--seconds", "1"],
         [DEMO_PICTURE, DEMO_PICTURE],
-        [DEMO_PICTURE, "--shape", "1,32,32,3"],
     ],
 )
 def test_wrong_usage(bench, flags):

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image, ImageOps
 
 import tflite_metadata
+from graph_builder import GraphBuilder
 from small_models import passthrough
 
 ANY_SIZE = passthrough(np.uint8, [1, -1, -1, 3])
@@ -168,3 +169,11 @@ def test_fit_and_channel_order(run):
 @pytest.mark.parametrize("kind", ["GIF", "BMP", "TIFF", "WEBP"])
 def test_other_formats_are_named(run, kind):
     assert "other than JPEG or PNG" in run.error(ANY_SIZE, run.file(PICTURE, format=kind))
+
+
+def test_a_placeholder_without_a_shape(run):
+    g = GraphBuilder()
+    g.op("Neg", [g.op("Placeholder", name="x", dtype=np.float32)], T=np.float32)
+    assert_array_equal(run.array(g.finish(), PICTURE, "--std=-1"), PIXELS[None])
+    assert run.array(g.finish(), PICTURE, "--shape", "1,3,8,9").shape == (1, 3, 8, 9)
+    assert run.array(g.finish(), np.float32([[1, 2]])).tolist() == [[-1, -2]]

@@ -142,3 +142,10 @@ def test_detections_may_change_places(verify, run):
 def test_it_never_checks_something_else_in_silence(verify):
     assert "doesn't compute in fp16" in verify.error(DEMO_MODEL, "--precision", "fp16", status=2)
     assert "--tolerance" in verify.error(DEMO_MODEL, "--tolerance", "nan", status=2)
+
+
+def test_random_numbers_without_a_seed(verify):
+    g = GraphBuilder()
+    noise = g.op("RandomUniform", [np.int32([64])], "noise", dtype=np.float32, T=np.int32)
+    g.op("Add", [g.placeholder("x", np.float32, [64]), noise], T=np.float32)
+    assert '"noise") gives other results in each run' in verify.error(g.finish())
