@@ -30,7 +30,9 @@ Benchmark::Benchmark(const ModelArguments& model, const BenchArguments& argument
   const Stopwatch planning;
   session_.runner().prepare().value();
   timing_.load += planning.seconds();
-  timing_.first_run = timed_run();
+  const Stopwatch first_run;
+  run_first(session_.runner(), files.empty());
+  timing_.first_run = first_run.seconds();
 }
 
 double Benchmark::timed_run() {

@@ -83,4 +83,12 @@ void feed_or_seed(const Files& files, Session& session, const InputArguments& ar
   for (size_t i = 0; i < runner.input_count(); ++i) write_seeded(runner.input(i).value(), arguments.seed);
 }
 
+void run_first(redpoll::Runner& runner, bool is_seeded) {
+  const redpoll::Result<void> ran = runner.run();
+  if (!ran && is_seeded && ran.error().status() == REDPOLL_INVALID_DATA) {
+    fail("{} (the inputs were made up; give files that suit the model)", ran.error().what());
+  }
+  ran.value();
+}
+
 }  // namespace cli

@@ -18,4 +18,7 @@ void write_seeded(redpoll::Tensor tensor, uint32_t seed, std::optional<IntegerRa
 // The inputs of one run: the files if there are any, and else seeded ones.
 void feed_or_seed(const Files& files, Session& session, const InputArguments& arguments, Notes& notes);
 
+// Where the model refuses seeded values, the error says that they were made up.
+void run_first(redpoll::Runner& runner, bool is_seeded);
+
 }  // namespace cli

@@ -14,7 +14,7 @@ Port read_port(std::string_view name, redpoll::Tensor tensor) {
           .tensor = redpoll_tensor_index(tensor.handle()),
           .type = tensor.type(),
           .declared = {tensor.declared_dims().begin(), tensor.declared_dims().end()},
-          .dims = {tensor.dims().begin(), tensor.dims().end()},
+          .dims = Dims{tensor.dims().begin(), tensor.dims().end()},
           .scales = {q.scales, q.scales + q.count},
           .zero_points = {q.zero_points, q.zero_points + q.count},
           .axis = q.axis};
@@ -65,7 +65,7 @@ void add_metadata(Summary& summary, Session& session, Notes& notes) {
 }
 
 // The shapes between operators are known only to a runner that keeps those tensors, and `probe` is one.
-std::vector<std::vector<PlacedOperator>> read_graphs(Session& probe, const Ports& ports) {
+std::vector<std::vector<PlacedOperator>> read_graphs(Session& probe, const Ports& ports, bool knows_scalars) {
   std::vector<std::vector<PlacedOperator>> graphs(probe.graph_count());
   for (size_t graph = 0; graph < graphs.size(); ++graph) {
     for (Operator& op : probe.operators(graph)) {
@@ -76,13 +76,15 @@ std::vector<std::vector<PlacedOperator>> read_graphs(Session& probe, const Ports
     }
   }
   // Where either call fails, the shapes that the file declares remain.
-  for (size_t i = 0; i < ports.inputs.size(); ++i) (void)probe.runner().input(i).value().resize(ports.inputs[i].dims);
+  for (size_t i = 0; i < ports.inputs.size(); ++i) (void)probe.runner().input(i).value().resize(*ports.inputs[i].dims);
   (void)probe.runner().prepare();
   for (size_t graph = 0; graph < graphs.size(); ++graph) {
     for (PlacedOperator& op : graphs[graph]) {
       if (op.outputs.empty()) continue;
       const redpoll::Tensor result = probe.tensor(graph, op.outputs[0]);
-      if (result.type() != REDPOLL_NO_TYPE) op.result = describe(result.type(), result.dims());
+      if (result.type() == REDPOLL_NO_TYPE) continue;
+      op.result = result.dims().empty() && !knows_scalars ? redpoll_type_name(result.type())
+                                                          : describe(result.type(), result.dims());
     }
   }
   return graphs;
@@ -116,10 +118,15 @@ Summary summarize(Session& session, Notes& notes) {
     summary.problem = redpoll_last_error();
   }
   summary.ports = read_ports(session.runner());
+  // In a GraphDef, what planning didn't reach looks like a scalar.
+  const bool knows_scalars = file.is_tflite() || (summary.problem.empty() && !summary.statistics.partial);
+  for (Port& output : summary.ports.outputs) {
+    if (output.dims->empty() && !knows_scalars) output.dims.reset();
+  }
   add_metadata(summary, session, notes);
 
   Session probe(file, {{"backend", "reference"}, {"preserve_tensors", "true"}});
-  summary.graphs = read_graphs(probe, summary.ports);
+  summary.graphs = read_graphs(probe, summary.ports, knows_scalars);
   for (size_t i = 0; i < file.model().signature_count(); ++i) {
     const std::string key(file.model().signature_key(i));
     redpoll::Runner signature = probe.runner().signature(key).value();

@@ -17,7 +17,7 @@ struct Port {
   size_t tensor = 0;
   redpoll_type type = REDPOLL_NO_TYPE;
   Dims declared;
-  Dims dims;
+  std::optional<Dims> dims;  // None where only a run would tell.
   std::vector<float> scales;
   std::vector<int32_t> zero_points;
   int32_t axis = 0;

@@ -38,7 +38,9 @@ void print_ports(const Ports& ports, const std::string& title) {
     for (const Port& port : *list) {
       // A GraphDef declares no shapes for its outputs, and post-processing operators declare wrong ones.
       const bool is_open = std::ranges::count(port.declared, -1) > 0;
-      table.add({side, port.name, describe(port.type, is_open ? port.declared : port.dims), port_details(port)});
+      const std::string type =
+          port.dims ? describe(port.type, is_open ? port.declared : *port.dims) : redpoll_type_name(port.type);
+      table.add({side, port.name, type, port_details(port)});
     }
   }
   table.print(title);

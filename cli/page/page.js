@@ -42,6 +42,7 @@ const share = (ms) => (totalMs ? (100 * ms) / totalMs : 0).toFixed(1) + "%";
 const rate = (value) => (value ? value.toFixed(1) : "");
 const shortened = (text, length) => (text.length > length ? text.slice(0, length - 1) + "\u2026" : text);
 const dimensions = (result) => result.replace(/^\S+ \[|\]$/g, "").replaceAll(", ", "\u00d7") || result;
+const tensorText = ({ type, shape }) => (shape ? `${type} [${shape.join(", ")}]` : type);
 const stepTitle = (step) => step.types.join(" + ") || step.shapes || step.kernel;
 const isGpu = (backend) => ![null, "cpu", "host", "reference"].includes(backend);
 
@@ -87,15 +88,18 @@ function makeNodes(graph) {
     for (const tensor of outputs) makers.set(tensor, node);
     nodes.push(node);
   };
-  const port = (type, { name, type: element, shape }) =>
-    ({ type, name, result: `${element} [${shape.join(", ")}]`, backend: null, steps: [] });
+  const port = (type, tensor) => ({ type, name: tensor.name, result: tensorText(tensor), backend: null, steps: [] });
   if (graph === model.graph) for (const input of model.inputs) add(port("input", input), [], [input.tensor]);
   const stepsOf = model.graphs[graph].map(() => []);
   for (const step of steps) if (step.graph === graph) for (const index of step.operators) stepsOf[index].push(step);
   model.graphs[graph].forEach((op, index) => {
     if (!op.constant && op.type !== "Placeholder") add({ ...op, index, steps: stepsOf[index] }, op.inputs, op.outputs);
   });
-  if (graph === model.graph) for (const output of model.outputs) add(port("output", output), [output.tensor], []);
+  for (const output of graph === model.graph ? model.outputs : []) {
+    // A GraphDef's output is a copy of the tensor of that name.
+    const named = model.graphs[graph].find((op) => op.name === output.name.replace(/:\d+$/, ""));
+    add(port("output", output), makers.has(output.tensor) ? [output.tensor] : named?.outputs ?? [], []);
+  }
   // A fused step's time is shared by its operators' multiply-adds, or else evenly.
   for (const node of nodes) {
     node.ms = sum(node.steps.map((step) => {
@@ -114,6 +118,7 @@ function makeRows(nodes) {
   for (const node of nodes) for (const source of node.sources) source.readers.push(node);
   for (const node of nodes) {
     node.row = largest(node.sources.map((source) => source.row + 1));
+    if (node.type === "output" && !node.sources.length) node.row = filled.length;
     while (filled[node.row] >= kMostInRow) ++node.row;
     filled[node.row] = (filled[node.row] ?? 0) + 1;
   }
@@ -324,7 +329,7 @@ function reasonTable() {
 
 function portTable() {
   const row = (side) => ({ name, type, shape, quantization: q, labels }) => [
-    side, name, `${type} [${shape.join(", ")}]`,
+    side, name, tensorText({ type, shape }),
     !q ? "" : q.scales.length > 1 ? `along axis ${q.axis}` : `scale ${q.scales[0]}, zero point ${q.zero_points[0]}`,
     shortened(labels?.join(", ") ?? "", 80),
   ];

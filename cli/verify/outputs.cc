@@ -13,7 +13,12 @@ bool is_among(std::string_view type, std::initializer_list<std::string_view> typ
 }
 
 // The operator that computes a tensor's values, behind any that only reshape or cast them.
-const Operator* origin_of(int32_t tensor, const std::vector<Operator>& operators) {
+const Operator* origin_of(redpoll::Tensor output, const std::vector<Operator>& operators, bool is_tflite) {
+  auto tensor = static_cast<int32_t>(redpoll_tensor_index(output.handle()));
+  // A GraphDef's output is a copy of the tensor of that name.
+  for (const Operator& op : operators) {
+    if (!is_tflite && !op.outputs.empty() && op.name == output.name()) tensor = op.outputs[0];
+  }
   for (auto op = operators.rbegin(); op != operators.rend(); ++op) {
     if (op->inputs.empty() || std::ranges::count(op->outputs, tensor) == 0) continue;
     if (!is_among(op->type, {"RESHAPE", "SQUEEZE", "EXPAND_DIMS", "CAST", "Reshape", "Squeeze", "ExpandDims", "Cast",
@@ -78,7 +83,7 @@ std::vector<double> output_differences(const std::vector<Snapshot>& expected, Se
   std::vector<double> differences(actual.size());
   for (size_t i = 0; i < actual.size(); ++i) {
     const redpoll::Tensor tensor = session.runner().output(i).value();
-    const Operator* origin = origin_of(static_cast<int32_t>(redpoll_tensor_index(tensor.handle())), operators);
+    const Operator* origin = origin_of(tensor, operators, session.file().is_tflite());
     const std::string_view type = origin != nullptr ? std::string_view(origin->type) : "";
     if (type == "DEQUANTIZE")
       actual[i].least_scale = least_scale_of(session.tensor(session.graph(), origin->inputs[0]));

@@ -14,7 +14,8 @@ Trial::Trial(const ModelFile& file, const InputArguments& arguments, Notes& note
     Example& example = examples_.emplace_back(Example{files});
     feed_or_seed(files, reference, arguments, notes);
     for (size_t i = 0; i < runner.input_count(); ++i) example.inputs.push_back(read_tensor(runner.input(i).value()));
-    run_example(reference, examples_.size() - 1);
+    runner.reset_state().value();
+    run_first(runner, files.empty());
     example.expected = snapshot_outputs(reference);
   }
 }

@@ -7,6 +7,7 @@ import os
 import numpy as np
 import pytest
 
+from graph_builder import GraphBuilder
 from paths import DEMO_MODEL, DEMO_PICTURE
 from small_models import affine, overflowing, overflowing_graphdef, passthrough
 from test_gpu import needs
@@ -102,3 +103,12 @@ def test_shapes(bench):
 )
 def test_wrong_usage(bench, flags):
     bench.error(DEMO_MODEL, *flags, status=2)
+
+
+def test_a_model_that_refuses_made_up_values(bench, verify):
+    g = GraphBuilder()
+    g.op("StringToNumber", [g.placeholder("text", object, [1])], out_type=np.float32)
+    assert "made up" in bench.error(g.finish())
+    assert "made up" in verify.error(g.finish())
+    assert "made up" not in bench.error(g.finish(), "seven")
+    assert bench.json(g.finish(), "7", "--runs", "1")["timing"]["runs"] == 1

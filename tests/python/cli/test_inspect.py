@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import tflite_metadata
+from graph_builder import GraphBuilder
 from model_builder import ModelBuilder
 from paths import DEMO_MODEL
 from small_models import affine, chain, overflowing, overflowing_graphdef, passthrough, two_signatures
@@ -32,6 +33,13 @@ def test_graphdef(inspect):
     (product,) = (op for op in report["graphs"][0] if op["type"] == "Mul")
     assert (product["name"], product["result"]) == ("squared", "float32 [16, 32]")
     assert "frozen GraphDef" in inspect(overflowing_graphdef())
+
+
+def test_a_shape_that_only_a_run_would_tell(inspect):
+    g = GraphBuilder()
+    g.op("Where", [g.placeholder("x", bool, [4])], "found", T=bool)
+    assert inspect.json(g.finish())["outputs"][0]["shape"] is None
+    assert "found  int64\n" in inspect(g.finish())
 
 
 def test_signatures(inspect):
