@@ -53,8 +53,16 @@ install_python_packages() {
   cp requirements-dev.txt $venv/installed.txt
 }
 
+# Debian 12's glslang is too old for the GPU's matrix units. Without this one the build leaves them out, and says so.
+install_newer_glslang() {
+  [[ ! -x build/glslang/bin/glslangValidator ]] && command -v micromamba >/dev/null || return 0
+  echo "Installing conda-forge's glslang into build/glslang"
+  micromamba create -y -q -p "$PWD/build/glslang" -c conda-forge glslang || echo "That failed; using the system's." >&2
+}
+
 for group in "$@"; do
   packages=$(packages_of "$group")
   install_system_packages $packages
+  if [[ $group == build ]]; then install_newer_glslang; fi
   if [[ $group == python ]]; then install_python_packages; fi
 done

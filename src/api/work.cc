@@ -4,6 +4,7 @@
 
 #include "cpu/attention.h"
 #include "cpu/chain.h"
+#include "gpu/fusion.h"
 #include "primitives/integer_lstm.h"
 #include "primitives/recurrent.h"
 
@@ -34,6 +35,10 @@ uint64_t multiply_adds(const Instruction& instruction) {
       uint64_t sum = 0;
       for (const cpu::Layer& layer : instruction.as<cpu::Chain>()->layers) sum += multiply_adds(layer.instruction);
       return sum;
+    }
+    case PrimitiveKind::kGpu: {
+      const gpu::Fused& fused = *instruction.as<gpu::Fused>();
+      return multiply_adds(fused.product) + (fused.depthwise ? multiply_adds(*fused.depthwise) : 0);
     }
     default: return 0;
   }

@@ -4,11 +4,13 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/integer.h"
 #include "gpu/kernels.h"
 #include "primitives/fft.h"
 #include "primitives/reduce.h"
 #include "primitives/scan.h"
 #include "primitives/softmax.h"
+#include "primitives/sort.h"
 
 namespace rp::gpu {
 namespace {
@@ -31,7 +33,31 @@ Operand as_floats(Operand operand) {
   return operand;
 }
 
+// Sorts and Fourier transforms take passes, each of which makes the finished pieces of an axis this much longer.
+constexpr int64_t kGrowthInPass = 32;
+
+// Passes write the scratch outputs in turn, and the last the result.
+Operand* pass_result(const Site& site, int64_t pass, bool is_last) {
+  return site.instruction.outputs[is_last ? 0 : static_cast<size_t>(1 + pass % 2)];
+}
+
+Launch& launch_pass(const Site& site, const char* shader, std::vector<Operand*> inputs, Operand* result) {
+  return site.launches.emplace_back(shader, Instruction{nullptr, std::move(inputs), {result}}, site.arena, site.target);
+}
+
 }  // namespace
+
+void reserve_scratch(Program& program) {
+  for (Instruction& step : program.instructions) {
+    const Fft* fft = step.as<Fft>();
+    if ((fft == nullptr && step.as<Sort>() == nullptr) || find_obstacle(step) != nullptr) continue;
+    const Shape& in = step.inputs[0]->shape;
+    const int64_t length = fft != nullptr ? fft->length : in.last();
+    for (int64_t done = kGrowthInPass; done < length && step.outputs.size() < 3; done *= kGrowthInPass) {
+      step.outputs.push_back(program.add_operand(fft != nullptr ? DataType::kComplex64 : DataType::kInt32, in));
+    }
+  }
+}
 
 void lower_reduce(const Site& site) {
   const Reduce& reduce = *site.instruction.as<Reduce>();
@@ -64,30 +90,39 @@ void lower_scan(const Site& site) {
 
 void lower_sort(const Site& site) {
   const int64_t length = site.in(0).shape.last();
-  Launch& launch = site.launch("sort");
-  launch.read(1, &site.in(0));
-  launch.set_sizes({site.in(0).elements() / length, length, site.out().shape.last()});
-  launch.cover(site.in(0).elements());
-  launch.loop_rounds = length;
+  const int64_t kept = site.out().shape.last();
+  Operand* runs = nullptr;
+  for (int64_t run = 1, pass = 0; runs != &site.out(); run *= kGrowthInPass, ++pass) {
+    const int64_t ways = std::min(kGrowthInPass, ceil_div(length, run));
+    Operand* merged = pass_result(site, pass, run * ways >= length);
+    Launch& launch = launch_pass(site, "sort", {site.instruction.inputs[0], runs}, merged);
+    launch.read(1, &site.in(0));
+    launch.read(2, std::exchange(runs, merged));
+    launch.set_sizes({site.in(0).elements() / length, length, kept, run, ways, merged->shape.last()});
+    launch.cover(site.in(0).elements());
+  }
 }
 
 void lower_fft(const Site& site) {
   const Fft& fft = *site.instruction.as<Fft>();
-  const int64_t results = site.out().elements();
   std::vector<int32_t> roots;
   for (int64_t i = 0; i < fft.length; ++i) {
     const double angle = -2 * std::numbers::pi * static_cast<double>(i) / static_cast<double>(fft.length);
     for (const double part : {std::cos(angle), std::sin(angle)}) roots.push_back(bits_of(static_cast<float>(part)));
   }
-  Launch& launch = site.launch("fourier");
-  const Operand x = as_floats(site.in(0));
-  launch.write(as_floats(site.out()));
-  launch.read(1, &x);
-  launch.read_table(2, std::move(roots), DataType::kFloat32);
-  launch.set_variants({site.in(0).type.data == DataType::kFloat32});
-  launch.set_sizes({results, fft.length, fft.inner, results / (fft.outer * fft.inner)});
-  launch.cover(results);
-  launch.loop_rounds = fft.length;
+  Operand* from = site.instruction.inputs[0];
+  for (int64_t done = 1, pass = 0; from != &site.out(); done *= kGrowthInPass, ++pass) {
+    const int64_t radix = std::min(kGrowthInPass, fft.length / done);
+    Operand* to = pass_result(site, pass, done * radix == fft.length);
+    Launch& launch = launch_pass(site, "fourier", {from}, to);
+    const Operand x = as_floats(*from);
+    launch.write(as_floats(*to));
+    launch.read(1, &x);
+    launch.read_table(2, roots, DataType::kFloat32);
+    launch.set_variants({std::exchange(from, to)->type.data == DataType::kFloat32});
+    launch.set_sizes({to->elements(), fft.length, fft.inner, to->elements() / (fft.outer * fft.inner), done, radix});
+    launch.cover(to->elements());
+  }
 }
 
 }  // namespace rp::gpu

@@ -47,6 +47,8 @@ class HostBuffer {
 class Pipeline {
  public:
   virtual ~Pipeline() = default;
+  // Where the driver compiles in the background, this waits for it.
+  virtual Status await(const Specialization& /*specialization*/) { return {}; }
   // What make_pipeline() can start from in another process. Empty if the driver has nothing to offer.
   virtual std::string binary() const = 0;
 };
@@ -100,7 +102,7 @@ class Device {
   // With a `binary`, it fails if the driver doesn't take that.
   virtual Status make_pipeline(const Specialization& specialization, std::string_view binary,
                                std::unique_ptr<Pipeline>& pipeline) = 0;
-  // Whether several threads may be in make_pipeline() at once.
+  // Whether several threads may be in make_pipeline() at once, and one in another call.
   virtual bool compiles_in_parallel() const { return true; }
   // The dispatches, with all that they name, outlive the list.
   virtual Status record(std::span<const Dispatch> dispatches, std::unique_ptr<CommandList>& list) = 0;

@@ -5,7 +5,7 @@
 namespace rp::gpu {
 namespace {
 
-enum Kind : int32_t { kFloat = 16, kBfloat = 32, kSigned = 48, kUnsigned = 64, kBool = 80, kQuantized = 512 };
+enum Kind : int32_t { kFloat = 16, kBfloat = 32, kSigned = 48, kUnsigned = 64, kBool = 80 };
 
 int32_t kind_of(DataType type) {
   if (type == DataType::kBfloat16) return kBfloat;

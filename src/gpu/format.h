@@ -10,7 +10,7 @@ namespace rp::gpu {
 // Its first element, its format, the bits of its scale, and its zero point.
 using Descriptor = std::array<int32_t, 4>;
 
-enum FormatFlag : int32_t { kInConstants = 128, kInTarget = 256, kAligned = 1024 };
+enum FormatFlag : int32_t { kInConstants = 128, kInTarget = 256, kQuantized = 512, kAligned = 1024 };
 
 // `offset` is in bytes from the start of the binding that `flags` names, which by default is the source.
 Descriptor descriptor_of(const TensorType& type, size_t offset, int32_t flags);

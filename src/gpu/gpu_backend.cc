@@ -59,6 +59,8 @@ class GpuBackend final : public Accelerator {
     if (workshop_.target.half)
       store_as_halves(
           program, [&](const Instruction& step) { return mixes_float_types(step) && !stays_fp32(step); }, fp32);
+    reserve_scratch(program);
+    fuse_into_products(program, workshop_.target.tunes);
     return {};
   }
 
@@ -118,8 +120,10 @@ class GpuBackend final : public Accelerator {
 }  // namespace
 
 std::unique_ptr<Accelerator> make_accelerator(OpenDevice device, const Settings& settings) {
-  const Target target{device.info, settings.half, settings.bake_sizes, settings.reuse_memory,
-                      settings.bake_sizes && device.info.kind != DeviceKind::kSoftware};
+  // Timing a software device would take minutes.
+  const bool tunes = settings.bake_sizes && (device.info.kind != DeviceKind::kSoftware || settings.fixed_rank);
+  const Target target{device.info,           settings.half, settings.bake_sizes,
+                      settings.reuse_memory, tunes,         settings.fixed_rank};
   watch_for_exit();
   return std::make_unique<GpuBackend>(std::move(device), target, settings);
 }

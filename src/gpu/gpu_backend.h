@@ -10,8 +10,9 @@ struct Settings {
   bool half = false;  // See Target for these three.
   bool bake_sizes = false;
   bool reuse_memory = true;
-  std::string cache_folder;    // Empty, or one that exists.
-  OperatorSet fp32_operators;  // Exempt from `half`.
+  std::string cache_folder;          // Empty, or one that exists.
+  OperatorSet fp32_operators;        // Exempt from `half`.
+  std::optional<size_t> fixed_rank;  // See Target.
 };
 
 std::unique_ptr<Accelerator> make_accelerator(OpenDevice device, const Settings& settings);

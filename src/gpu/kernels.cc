@@ -62,6 +62,7 @@ void lower_at(const Site& site) {
   using enum PrimitiveKind;
   switch (site.instruction.primitive->kind()) {
     case kElementwise: return lower_elementwise(site);
+    case kGpu: return lower_fused(site);
     case kPool: return lower_pool(site);
     case kResize: return lower_resize(site);
     case kReduce: return lower_reduce(site);
@@ -109,18 +110,20 @@ const char* find_obstacle(const Instruction& instruction) {
     case kSoftmax:
     case kScan:
     case kSort:
-    case kFft: return nullptr;
+    case kFft:
+    case kGpu: return nullptr;
     case kRecurrent: return "its sequence is too long to unroll";
     case kIntegerLstm: return "no shader has the fixed-point arithmetic of an integer LSTM";
     default: return "it has no shader";
   }
 }
 
-size_t lower(const Instruction& instruction, const Arena& arena, const Target& target, size_t choice,
-             std::vector<Launch>& launches) {
-  size_t choices = 1;
-  lower_at({instruction, arena, target, launches, choice, choices});
-  return choices;
+void lower(const Instruction& instruction, const Arena& arena, const Target& target, const Tiling& tiling,
+           std::vector<Launch>& launches) {
+  const auto first = std::ssize(launches);
+  lower_at({instruction, arena, target, launches, tiling});
+  const auto idle = std::ranges::remove(launches.begin() + first, launches.end(), 0, &Launch::groups);
+  launches.erase(idle.begin(), idle.end());
 }
 
 }  // namespace rp::gpu

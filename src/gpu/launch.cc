@@ -46,8 +46,8 @@ void Launch::set_tensor(size_t slot, Descriptor descriptor, bool whole_vectors) 
     specialization.values[Specialization::kOffsets + slot] = descriptor[0];
 }
 
-void Launch::write(const Operand& output, bool whole_vectors) {
-  set_tensor(0, descriptor_of(output.type, arena_->offset(output) - target.begin, kInTarget), whole_vectors);
+void Launch::write(const Operand& output, bool whole_vectors, size_t slot) {
+  set_tensor(slot, descriptor_of(output.type, arena_->offset(output) - target.begin, kInTarget), whole_vectors);
 }
 
 void Launch::read(size_t slot, const Operand* operand, bool whole_vectors) {

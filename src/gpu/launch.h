@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "gpu/arena.h"
 #include "gpu/device.h"
@@ -13,10 +14,11 @@ namespace rp::gpu {
 // What kernels are fitted to.
 struct Target {
   DeviceInfo device;
-  bool half = false;         // Float32 weights and activations are stored as float16.
-  bool bake_sizes = false;   // Shapes are compiled into the shaders.
-  bool reuse_memory = true;  // See Arena.
-  bool tunes = false;        // See tune().
+  bool half = false;                 // Float32 weights and activations are stored as float16.
+  bool bake_sizes = false;           // Shapes are compiled into the shaders.
+  bool reuse_memory = true;          // See Arena.
+  bool tunes = false;                // See tune().
+  std::optional<size_t> fixed_rank;  // For tests: tune() times nothing, and takes each layer's tiling of this rank.
 
   // Enough threads to keep the device busy.
   int64_t wanted_threads() const;
@@ -44,8 +46,8 @@ class Launch {
   Launch(const char* shader, const Instruction& instruction, const Arena& arena, const Target& target,
          bool whole_vectors = false);
 
-  // Sets slot 0 to another view of the output.
-  void write(const Operand& output, bool whole_vectors = false);
+  // For another of the instruction's outputs, or another view of one.
+  void write(const Operand& output, bool whole_vectors = false, size_t slot = 0);
   // `whole_vectors` promises that each access to four elements starts at a multiple of four and needs them all.
   void read(size_t slot, const Operand* operand, bool whole_vectors = false);
   // For a tensor that the shader finds in a table.

@@ -34,6 +34,7 @@ Status PipelineStore::make(std::span<const Specialization> missing) {
   RP_TRY(check_interrupt());
   for (size_t i = 0; i < missing.size(); ++i) {
     RP_TRY(std::move(made[i].status));
+    RP_TRY(made[i].pipeline->await(missing[i]));
     ++(made[i].from_cache ? counters_.pipelines_from_cache : counters_.pipelines_compiled);
     if (cache_.enabled() && !made[i].from_cache) unsaved_.push_back(missing[i]);
     pipelines_[missing[i]] = std::move(made[i].pipeline);
@@ -44,13 +45,13 @@ Status PipelineStore::make(std::span<const Specialization> missing) {
 Status PipelineStore::get(std::span<const Specialization> wanted,
                           std::vector<std::shared_ptr<const Pipeline>>& pipelines) {
   constexpr size_t kMostKept = 256;  // With shapes compiled in, each resize brings new ones.
-  if (pipelines_.size() >= kMostKept) drop_unused();
   std::set<Specialization> missing;
   for (const Specialization& specialization : wanted) {
     if (!pipelines_.contains(specialization)) missing.insert(specialization);
   }
   RP_TRY(make(std::vector(missing.begin(), missing.end())));
   for (const Specialization& specialization : wanted) pipelines.push_back(pipelines_[specialization]);
+  if (pipelines_.size() >= kMostKept) drop_unused();
   return {};
 }
 

@@ -40,22 +40,19 @@ class GpuPlan final : public DevicePlan, private Suspect {
     RP_TRY(cut_into_segments(arena, host));
     RP_TRY(give_host_memory());
     if (steps_.empty()) return {};
-    const Lowerer lowerer = [&](const Instruction& step, size_t choice, std::vector<Launch>& launches) {
+    RP_TRY(workshop_.memory.arena(arena.bytes(), arena_));
+    const auto lower_step = [&](const Instruction& step, const Tiling& tiling, std::vector<Launch>& launches) {
       Target target = workshop_.target;
       target.half = target.half && !workshop_.fp32_operators.contains(graph_, step.source);
-      return lower(step, arena, target, choice, launches);
+      lower(step, arena, target, tiling, launches);
     };
-    RP_TRY(workshop_.memory.arena(arena.bytes(), arena_));
-    std::vector<size_t> choices(steps_.size());
+    const Tunable tunable{steps_, lower_step, arena_};
+    std::vector<Tiling> tilings(steps_.size());
+    if (workshop_.target.tunes) RP_TRY(tune(workshop_, tunable, tilings));
     std::vector<Launch> launches;
-    RP_TRY(lower_steps(lowerer, choices, launches));
-    std::vector<std::unique_ptr<Sequence>> trials;  // Their pipelines and weights may serve again.
-    if (workshop_.target.tunes) {
-      RP_TRY(tune(workshop_, steps_, lowerer, arena_, choices, trials));
-      RP_TRY(lower_steps(lowerer, choices, launches));
-    }
+    RP_TRY(lower_steps(tunable, tilings, launches));
     RP_TRY(sequence_.prepare(launches, arena_));
-    if (!std::exchange(trials, {}).empty()) workshop_.pipelines.drop_unused();
+    if (workshop_.target.tunes) workshop_.pipelines.drop_unused();
     for (Segment& segment : segments_) {
       if (!dispatches_of(segment).empty())
         RP_TRY(workshop_.device.device->record(dispatches_of(segment), segment.list));
@@ -171,15 +168,13 @@ class GpuPlan final : public DevicePlan, private Suspect {
     return {};
   }
 
-  Status lower_steps(const Lowerer& lowerer, std::span<const size_t> choices, std::vector<Launch>& launches) {
-    launches.clear();
-    labels_.clear();
+  Status lower_steps(const Tunable& tunable, std::span<const Tiling> tilings, std::vector<Launch>& launches) {
     size_t step = 0;
     for (Segment& segment : segments_) {
       segment.first_launch = launches.size();
       for (; step < segment.end_step; ++step) {
         const Instruction& instruction = *steps_[step];
-        lowerer(instruction, choices[step], launches);
+        tunable.lower(instruction, tilings[step], launches);
         for (Launch& launch : std::span(launches).subspan(labels_.size())) {
           Status status = check_limits(launch, workshop_.target.device);
           if (!status.ok()) return std::move(status).within(graph_.describe_source(instruction.source));

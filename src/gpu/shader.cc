@@ -4,6 +4,8 @@
 
 #include "base/fingerprint.h"
 #include "base/format.h"
+#include "gpu/format.h"
+#include "primitives/opcode.h"
 
 namespace rp::gpu {
 namespace {
@@ -24,6 +26,25 @@ std::string Specialization::text(size_t count) const {
   return text + ";";
 }
 
+std::array<int32_t, Specialization::kCount + 3> Specialization::constants() const {
+  static_assert(kOpcodeCount <= 64);
+  std::array<int32_t, kCount + 3> all{};
+  std::ranges::copy(values, all.begin());
+  // A bit for each size of an element, each kind, quantisation and a lack of alignment. Copies find tensors in a table.
+  int32_t& formats = all[kCount] = shader == "copy" ? -1 : 0;
+  for (size_t i = kFormats; i < kTerms; ++i) {
+    const int32_t format = values[i];
+    if (format == 0) continue;
+    formats |= 1 << (format & 15) | 256 << (format >> 4 & 7) | ((format & kQuantized) != 0 ? 1 << 14 : 0) |
+               ((format & kAligned) == 0 ? 1 << 15 : 0);
+  }
+  for (size_t t = 0; t < static_cast<size_t>(values[kTermCount]); ++t) {
+    const int32_t opcode = values[kTerms + t] & 255;
+    all[kCount + 1 + static_cast<size_t>(opcode / 32)] |= 1 << opcode % 32;
+  }
+  return all;
+}
+
 std::string shader_file(std::string_view name) {
   constexpr std::string_view kInclude = "#include \"";
   std::string_view text = std::ranges::find(kFiles, name, &File::name)->text;
@@ -39,11 +60,12 @@ std::string shader_file(std::string_view name) {
 
 std::string shader_names(const Specialization& specialization) {
   using S = Specialization;
+  const auto constants = specialization.constants();
   std::string text;
   const auto define = [&](const char* letter, size_t first, size_t end) {
     for (size_t i = first; i < end; ++i) {
       // The least integer has no literal.
-      const int32_t value = specialization.values[i];
+      const int32_t value = constants[i];
       text += format(value == INT32_MIN ? "#define {}{} (-2147483647 - 1)\n" : "#define {}{} ({})\n", letter, i - first,
                      value);
     }
@@ -52,6 +74,7 @@ std::string shader_names(const Specialization& specialization) {
   define("F", S::kFormats, S::kTerms);
   define("B", S::kSizes, S::kOffsets);
   define("O", S::kOffsets, S::kCount);
+  define("U", S::kCount, constants.size());
   text += "#define FOR_EACH_TERM(APPLY)";
   for (size_t t = 0; t < static_cast<size_t>(specialization.values[S::kTermCount]); ++t) {
     text += format(" APPLY({}, {})", t, specialization.values[S::kTerms + t]);

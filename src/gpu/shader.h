@@ -16,14 +16,17 @@ struct Specialization {
   static constexpr size_t kBaked = 2;
   static constexpr size_t kTermCount = 3;
   static constexpr size_t kVariants = 4;
-  static constexpr size_t kFormats = 16;  // F0 to F15.
-  static constexpr size_t kTerms = 32;    // C0 to C31.
-  static constexpr size_t kSizes = 64;    // B0 to B31, which are read only if kBaked is set.
-  static constexpr size_t kOffsets = 96;  // O0 to O15, likewise.
-  static constexpr size_t kCount = 112;
+  static constexpr size_t kFormats = 16;   // F0 to F15.
+  static constexpr size_t kTerms = 32;     // C0 to C31.
+  static constexpr size_t kSizes = 64;     // B0 to B47, which are read only if kBaked is set.
+  static constexpr size_t kOffsets = 112;  // O0 to O15, likewise.
+  static constexpr size_t kCount = 128;
 
   std::string_view shader;  // The name of a file in shaders/, without ".comp".
   std::array<int32_t, kCount> values{};
+
+  // The values, and three summaries of them: FORMATS, LOW_OPCODES and HIGH_OPCODES.
+  std::array<int32_t, kCount + 3> constants() const;
 
   auto operator<=>(const Specialization&) const = default;
   // With the first `count` values.

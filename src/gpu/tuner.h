@@ -1,4 +1,4 @@
-// Picks among the ways to run each instruction by timing them.
+// Picks the tiling of each product by timing.
 #pragma once
 
 #include <functional>
@@ -7,12 +7,14 @@
 
 namespace rp::gpu {
 
-// As lower(), within one plan.
-using Lowerer = std::function<size_t(const Instruction& step, size_t choice, std::vector<Launch>& launches)>;
+// One plan's steps, as the tuner sees them.
+struct Tunable {
+  std::span<const Instruction* const> steps;
+  std::function<void(const Instruction& step, const Tiling& tiling, std::vector<Launch>& launches)> lower;
+  SharedBuffer arena;  // Gets overwritten.
+};
 
-// Sets a choice for each step. Layers that are alike get the same, which is remembered in the workshop and its cache.
-// Overwrites the arena, and leaves what it has tried in `trials`.
-Status tune(Workshop& workshop, std::span<const Instruction* const> steps, const Lowerer& lower,
-            const SharedBuffer& arena, std::span<size_t> choices, std::vector<std::unique_ptr<Sequence>>& trials);
+// Sets a tiling for each step. Layers that are alike get the same, which is remembered in the workshop and its cache.
+Status tune(Workshop& workshop, const Tunable& plan, std::span<Tiling> tilings);
 
 }  // namespace rp::gpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/residents.h"
+#include "gpu/tiling.h"
 #include "graph/operator_set.h"
 
 namespace rp::gpu {
@@ -25,8 +26,8 @@ struct Workshop {
   DeviceMemory memory;
   PipelineStore pipelines;
   Residents residents;
-  uint32_t marks_given = 0;          // Each instruction of each plan has its own, for Faults.
-  std::map<uint64_t, size_t> tuned;  // The best choice for each layer that has been timed.
+  uint32_t marks_given = 0;             // Each instruction of each plan has its own, for Faults.
+  std::map<std::string, Tiling> tuned;  // The best for each kind of layer that has been timed.
 };
 
 }  // namespace rp::gpu

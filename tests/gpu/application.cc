@@ -149,6 +149,11 @@ class VulkanApplication final : public Application {
     return buffer;
   }
 
+  uint64_t make_device_buffer(size_t bytes) override {
+    require(buffers_.emplace_back(context_).allocate(bytes, false));
+    return std::bit_cast<uint64_t>(buffers_.back().handle);
+  }
+
   void write(uint64_t buffer, const std::string& contents) override { contents.copy(mapping(buffer), contents.size()); }
   std::string read(uint64_t buffer, size_t bytes) override { return {mapping(buffer), bytes}; }
 

@@ -13,6 +13,8 @@ class Application {
   virtual redpoll_memory memory() const = 0;
   virtual redpoll_status share_device(redpoll_options* options) = 0;
   virtual uint64_t make_buffer(std::string contents) = 0;
+  // In the fastest memory, only to be bound.
+  virtual uint64_t make_device_buffer(size_t bytes) { return make_buffer(std::string(bytes, '\0')); }
   virtual void write(uint64_t buffer, const std::string& contents) = 0;
   virtual std::string read(uint64_t buffer, size_t bytes) = 0;
   // Only OpenGL has any.

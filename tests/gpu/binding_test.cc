@@ -7,6 +7,7 @@
 
 #include "base/half.h"
 #include "gpu/application.h"
+#include "gpu/harness.h"
 
 namespace rp::testing {
 namespace {
@@ -160,8 +161,7 @@ TEST_P(Binding, OnlyOpenGlNeedsItsThread) {
   std::thread([&] { redpoll_runner_free(std::exchange(runner, nullptr)); }).join();
 }
 
-INSTANTIATE_TEST_SUITE_P(Apis, Binding, ::testing::ValuesIn(gpu::kApis),
-                         [](const auto& row) { return gpu::api_name(row.param); });
+INSTANTIATE_TEST_SUITE_P(Apis, Binding, ::testing::ValuesIn(gpu::kApis), api_of_test);
 
 }  // namespace
 }  // namespace rp::testing

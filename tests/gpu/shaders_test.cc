@@ -5,10 +5,8 @@
 
 #include <cmath>
 #include <cstdlib>
-#include <deque>
 
-#include "cpu/harness.h"
-#include "gpu/gpu_backend.h"
+#include "gpu/harness.h"
 #include "primitives/conv.h"
 #include "primitives/copy.h"
 #include "primitives/elementwise.h"
@@ -24,54 +22,30 @@
 #include "primitives/scatter.h"
 #include "primitives/softmax.h"
 #include "primitives/sort.h"
-#include "runtime/plan.h"
 
 namespace rp::testing {
 namespace {
 
 using enum DataType;
-using Build = std::function<Operand*(Sketch&)>;
 
-class Shaders : public ::testing::TestWithParam<gpu::Api> {
+class Shaders : public OnEachApi {
  protected:
-  void SetUp() override {
-    std::vector<gpu::DeviceInfo> devices;
-    if (const Status status = gpu::list_devices(GetParam(), devices); !status.ok()) GTEST_SKIP() << status.message();
-  }
-
   // Seeds take turns among the settings, and among the tilings of a phone and of a large GPU.
-  static Status run(const Build& build, uint32_t seed, bool half, Slot& result) {
+  static Status run(const Build& build, uint32_t seed, bool half, Slot& result, bool tuned = false) {
     gpu::OpenDevice device;
     RP_TRY(gpu::open_device(GetParam(), {}, device));
     device.info.kind = seed % 2 == 0 ? gpu::DeviceKind::kDiscrete : gpu::DeviceKind::kIntegrated;
-    const auto accelerator = gpu::make_accelerator(std::move(device), {half, seed % 3 == 2, seed % 4 != 1});
-    Program program;
-    Sketch sketch(program, seed);
-    Operand* output = build(sketch);
-    RP_TRY(sketch.take_status());
-    program.outputs.push_back(
-        output->base != nullptr || output->role != Operand::Role::kComputed ? duplicate(program, output) : output);
-    RP_TRY(accelerator->optimize(program, Graph()));
-    for (const Instruction& instruction : program.instructions) {
-      if (const char* obstacle = accelerator->obstacle(instruction)) return unsupported("{}", obstacle);
+    if (seed % 2 != 0) {  // The least that the standards promise.
+      device.info.max_threads = 128;
+      device.info.max_shared_bytes = 16384;
     }
-    const Graph graph;
-    const Backend host;
-    std::unique_ptr<DevicePlan> plan;
-    RP_TRY(accelerator->compile(program, graph, host, plan));
-    std::deque<Slot> slots;
-    std::vector<Slot*> inputs;
-    for (const Operand* contents : sketch.input_contents())
-      inputs.emplace_back(&slots.emplace_back())->borrow(*contents);
-    RP_TRY(result.allocate(output->type, output->shape));
-    Workspace workspace;
-    return accelerator->run(true, [&] {
-      RP_TRY(plan->run(inputs, std::vector{&result}, workspace));
-      return result.fetch();
-    });
+    const auto accelerator =
+        gpu::make_accelerator(std::move(device), {half, tuned || seed % 3 == 2, seed % 4 != 1, {}, {}, seed * 7});
+    return run_on(*accelerator, build, seed, result);
   }
 
-  static void check(int seeds, const Build& build, const Expectation& expectation = {}, bool half = false) {
+  static void check(int seeds, const Build& build, const Expectation& expectation = {}, bool half = false,
+                    bool tuned = false) {
     const char* factor = std::getenv("REDPOLL_SEED_FACTOR");
     const auto count = static_cast<uint32_t>(seeds * (factor != nullptr ? std::atoi(factor) : 1));
     for (uint32_t i = 0; i < count && !HasFailure(); ++i) {
@@ -79,7 +53,7 @@ class Shaders : public ::testing::TestWithParam<gpu::Api> {
       const uint32_t seed = static_cast<uint32_t>(GetParam()) * count + i;
       SCOPED_TRACE(format("seed {}", seed));
       Slot result;
-      const Status status = run(build, seed, half, result);
+      const Status status = run(build, seed, half, result, tuned);
       ASSERT_TRUE(status.ok()) << status.message();
       expect_result_of_reference(result, seed, build, expectation);
     }
@@ -186,6 +160,51 @@ TEST_P(Shaders, Halves) {
     return unary(s, Opcode::kNeg, concatenate(s, std::vector{y, s.variable(kFloat32, y->shape)}, 3));
   };
   check(1, build, {.tolerance = 4e-3}, true);
+}
+
+// A convolution, perhaps a depthwise one, and perhaps a squeeze and excitation with the convolution after it.
+Operand* bottleneck(Sketch& s) {
+  const bool has_formula[] = {s.chance(0.5), s.chance(0.5)};
+  const auto layer = [&](Operand* x, int64_t channels, int64_t size, bool depthwise) {
+    Conv step;
+    step.depthwise = depthwise;
+    step.activation = s.activation();
+    step.window = {{size, size > 1 ? s.between(1, 2) : 1}, {size, size > 1 ? s.between(1, 2) : 1}};
+    step.window.y.pad_same(x->shape[1]);
+    step.window.x.pad_same(x->shape[2]);
+    Operand* weights =
+        s.fixed(kFloat32, depthwise ? Shape{1, size, size, channels} : Shape{channels, size, size, x->shape[3]});
+    x = conv(s, step, x, weights, s.chance(0.8) ? s.fixed(kFloat32, {channels}) : nullptr, kFloat32);
+    return has_formula[depthwise] ? unary(s, Opcode::kHardSwish, x) : x;
+  };
+  const int64_t channels = s.pick<int64_t>({4, 20, 72});
+  Operand* x = s.variable(
+      kFloat32, {s.pick<int64_t>({1, 1, 2}), s.between(5, 30), s.between(5, 30), s.pick<int64_t>({3, 16, 40})});
+  x = layer(x, channels, s.pick<int64_t>({1, 1, 3}), false);
+  if (s.chance(0.8)) x = layer(x, channels, s.pick<int64_t>({3, 5}), true);
+  if (s.chance(0.3)) return x;
+  return layer(binary(s, Opcode::kMul, x, reduce(s, Reduce::Mode::kMean, x, 6, kFloat32)), 10, 1, false);
+}
+
+TEST_P(Shaders, Tails) { check(3, bottleneck, {}, false, true); }
+
+// The layers round sums of about 30, and clamps may leave results of only 1.
+TEST_P(Shaders, TailsOfHalves) { check(1, bottleneck, {.tolerance = 2e-2}, true, true); }
+
+// Where the device has them; elsewhere this is one more test of halves.
+TEST_P(Shaders, MatrixUnits) {
+  const auto build = [](Sketch& s) {
+    const int64_t size = s.pick<int64_t>({1, 3}), depth = s.pick<int64_t>({16, 48, 128}),
+                  channels = s.pick<int64_t>({10, 32, 88});
+    Operand* x =
+        unary(s, Opcode::kNeg, s.variable(kFloat32, {s.between(1, 2), s.between(4, 15), s.between(4, 15), depth}));
+    Conv step;
+    step.window = {s.window_axis(size, x->shape[1]), s.window_axis(size, x->shape[2])};
+    Operand* y = conv(s, step, x, s.fixed(s.pick({kFloat32, kFloat16}), {channels, size, size, depth}),
+                      s.fixed(kFloat32, {channels}), kFloat32);
+    return binary(s, Opcode::kAdd, y, s.variable(kFloat32, y->shape));
+  };
+  check(1, build, {.tolerance = 4e-3}, true, true);
 }
 
 // Each opcode fills one row of the result.
@@ -321,6 +340,12 @@ TEST_P(Shaders, ScatterTakesRepeatedIndicesInOrder) {
   });
 }
 
+TEST_P(Shaders, EmptyResults) {
+  check(1, [](Sketch& s) {
+    return pad(s, transpose(s, s.variable(kFloat32, {3, 0, 2}), {2, 1, 0}), {1, 0, 0}, {0, 0, 0});
+  });
+}
+
 TEST_P(Shaders, Scan) {
   check(1, [](Sketch& s) {
     Scan step;
@@ -331,12 +356,16 @@ TEST_P(Shaders, Scan) {
 }
 
 TEST_P(Shaders, Sort) {
-  check(1, [](Sketch& s) { return largest_positions(s, any_tensor(s), 2, kInt32); });
+  check(1, [](Sketch& s) {
+    Operand* x = s.variable(s.pick({kFloat32, kUint8, kInt64}), {3, s.pick<int64_t>({20, 333, 1100, 33000})});
+    return largest_positions(s, x, s.pick<int64_t>({1, 17, x->shape[1]}), kInt32);
+  });
 }
 
 TEST_P(Shaders, Fourier) {
   check(1, [](Sketch& s) {
-    Operand* spectrum = fft(s, fft(s, s.variable(kFloat32, {3, 8, 64}), 2), 1);
+    Operand* spectrum =
+        fft(s, fft(s, s.variable(kFloat32, {2, s.pick<int64_t>({8, 64}), s.pick<int64_t>({512, 2048})}), 2), 1);
     return s.view(spectrum, kFloat32, {2 * spectrum->elements()}, 0);
   });
 }
@@ -351,8 +380,7 @@ TEST_P(Shaders, MoreGroupsThanOneAxisHolds) {
   expect_result_of_reference(result, 0, build, {});
 }
 
-INSTANTIATE_TEST_SUITE_P(Apis, Shaders, ::testing::ValuesIn(gpu::kApis),
-                         [](const auto& row) { return gpu::api_name(row.param); });
+INSTANTIATE_TEST_SUITE_P(Apis, Shaders, ::testing::ValuesIn(gpu::kApis), api_of_test);
 
 }  // namespace
 }  // namespace rp::testing

@@ -12,6 +12,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import redpoll
 import small_models
 from model_builder import ModelBuilder, schema
+from model_function import load
+from recurrent_models import Lstm
 from redpoll import Interpreter
 
 X = np.float32([[1, 2, 3, 4]])
@@ -134,6 +136,49 @@ def test_options_change_on_a_live_runner_and_state_stays(api):
         interpreter.set_options(**change)
         assert run(interpreter, one, spare) == total
         assert backends(interpreter) == [change["backend"]]
+
+
+def test_a_loop_keeps_its_state_on_the_device():
+    needs("vulkan")
+    lstm = Lstm(features=8, units=16)
+    call = load(lstm.keras(), backend="vulkan", fallback=False)
+    for steps in (30, 3):
+        frames = np.float32(np.random.default_rng(steps).normal(size=(steps, 1, 8)))
+        before = call.interpreter.get_counters()
+        (outputs,) = call(frames)
+        assert_allclose(outputs, lstm.expected(frames), atol=1e-5)
+        after = call.interpreter.get_counters()
+        # The host reads one int32 before the loop, to count its rounds, and planning the body waits once more.
+        assert after["bytes_to_host"] - before["bytes_to_host"] <= outputs.nbytes + 4
+        assert after["submissions"] - before["submissions"] <= 3
+
+
+def test_memory_stays_flat(api):
+    """REDPOLL_SEED_FACTOR=10 makes it 10,000 runs and 100 loads."""
+    code = f"""
+import os, numpy as np
+factor = int(os.environ.get("REDPOLL_SEED_FACTOR", 1))
+def cycle(loads, runs):
+    for _ in range(loads):
+        interpreter = redpoll.Interpreter(model_content=small_models.affine(), backend="{api}", fallback=False)
+        test_gpu.run(interpreter, test_gpu.X)
+    for i in range(runs):
+        test_gpu.run(interpreter, np.ones((1 + i * 37 % 41 * 100, 4), np.float32))
+    return int(open("/proc/self/statm").read().split()[1]) * os.sysconf("SC_PAGESIZE")
+before = cycle(3, 200)
+print(cycle(10 * factor, 1000 * factor) - before)
+"""
+    result = in_new_process(code)
+    assert result.returncode == 0, result.stderr
+    assert int(result.stdout) < 8 << 20
+
+
+def test_gles_does_without_mapped_buffers():
+    needs("gles")
+    result = in_new_process(
+        "test_gpu.test_a_started_run_leaves_the_inputs_free('gles')", MESA_EXTENSION_OVERRIDE="-GL_EXT_buffer_storage"
+    )
+    assert result.returncode == 0, result.stderr
 
 
 def test_a_failed_change_leaves_the_runner_as_it_was(api):

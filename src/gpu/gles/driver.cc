@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "base/buffer.h"
+#include "base/processors.h"
 #include "gpu/gles/context.h"
 
 namespace rp::gpu::gles {
@@ -36,15 +37,32 @@ class GlesBuffer final : public NamedBuffer {
     return check("glBufferData");
   }
 
+  // Empty if the driver can't keep a buffer mapped.
+  std::span<std::byte> allocate_mapped(size_t bytes) {
+    constexpr GLbitfield kPersistent = 0x40, kCoherent = 0x80, kOnHost = 0x200;
+    constexpr GLbitfield kAccess = GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | kPersistent | kCoherent;
+    const Current current(context_);
+    if (!current.entered() || !has_extension("GL_EXT_buffer_storage")) return {};
+    const auto allocate = reinterpret_cast<void(GL_APIENTRY*)(GLenum, GLsizeiptr, const void*, GLbitfield)>(
+        egl().GetProcAddress("glBufferStorageEXT"));
+    gl().GenBuffers(1, &name);
+    gl().BindBuffer(GL_COPY_WRITE_BUFFER, name);
+    allocate(GL_COPY_WRITE_BUFFER, static_cast<GLsizeiptr>(bytes), nullptr, kAccess | kOnHost);
+    void* mapped = gl().MapBufferRange(GL_COPY_WRITE_BUFFER, 0, static_cast<GLsizeiptr>(bytes), kAccess);
+    return {static_cast<std::byte*>(mapped), check("glBufferStorageEXT").ok() ? bytes : 0};
+  }
+
  private:
   Context& context_;
 };
 
-// OpenGL ES 3.1 keeps no buffer mapped, so this is ordinary memory. Downloads come by way of a second buffer, because
-// mapping the first would make drivers move it to the host.
+// Without an extension no buffer stays mapped, and this is ordinary memory. Downloads then come by way of a buffer of
+// their own, because mapping the source would make drivers move it to the host.
 struct GlesHostBuffer final : HostBuffer {
-  explicit GlesHostBuffer(Context& context) : readback(context) {}
+  explicit GlesHostBuffer(Context& context) : mapped(context), readback(context) {}
+  bool is_mapped() const { return storage.data() == nullptr; }
 
+  GlesBuffer mapped;
   Buffer storage;
   GlesBuffer readback;
 };
@@ -61,18 +79,28 @@ class GlesPipeline final : public Pipeline {
     Current current(context_);
     RP_TRY(current.take_status());
     program = gl().CreateProgram();
-    char log[2048] = {};
-    if (GLenum binary_format = 0; binary.size() > sizeof(binary_format)) {
-      std::memcpy(&binary_format, binary.data(), sizeof(binary_format));
-      binary.remove_prefix(sizeof(binary_format));
-      gl().ProgramBinary(program, binary_format, binary.data(), static_cast<GLsizei>(binary.size()));
-    } else {
-      link(specialization, log);
+    GLenum binary_format = 0;
+    if (binary.size() <= sizeof(binary_format)) {
+      link(specialization);
+      return check("glLinkProgram");
     }
+    std::memcpy(&binary_format, binary.data(), sizeof(binary_format));
+    binary.remove_prefix(sizeof(binary_format));
+    gl().ProgramBinary(program, binary_format, binary.data(), static_cast<GLsizei>(binary.size()));
+    return await(specialization);
+  }
+
+  Status await(const Specialization& specialization) override {
+    Current current(context_);
+    RP_TRY(current.take_status());
     GLint linked = GL_FALSE;
     gl().GetProgramiv(program, GL_LINK_STATUS, &linked);
     RP_TRY(check("glLinkProgram"));
-    return linked != GL_FALSE ? Status() : compile_failed(specialization, log);
+    if (linked != GL_FALSE) return {};
+    char log[2048] = {};
+    if (shader_ != 0) gl().GetShaderInfoLog(shader_, sizeof(log), nullptr, log);
+    if (log[0] == '\0') gl().GetProgramInfoLog(program, sizeof(log), nullptr, log);
+    return compile_failed(specialization, log);
   }
 
   std::string binary() const override {
@@ -90,24 +118,23 @@ class GlesPipeline final : public Pipeline {
   GLuint program = 0;
 
  private:
-  void link(const Specialization& specialization, std::span<char> log) const {
+  void link(const Specialization& specialization) {
     GLint blocks = 0;
     gl().GetIntegerv(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, &blocks);
     const std::string source = format("#version 310 es\n#define STORAGE_BLOCKS {}\n", blocks) +
                                shader_names(specialization) + shader_file("glsl_prelude.glsl") +
                                shader_body(specialization);
     const char* text = source.c_str();
-    const GLuint shader = gl().CreateShader(GL_COMPUTE_SHADER);
-    gl().ShaderSource(shader, 1, &text, nullptr);
-    gl().CompileShader(shader);
-    gl().AttachShader(program, shader);
+    shader_ = gl().CreateShader(GL_COMPUTE_SHADER);
+    gl().ShaderSource(shader_, 1, &text, nullptr);
+    gl().CompileShader(shader_);
+    gl().AttachShader(program, shader_);
     gl().ProgramParameteri(program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
     gl().LinkProgram(program);
-    gl().GetShaderInfoLog(shader, static_cast<GLsizei>(log.size()), nullptr, log.data());
-    if (log[0] == '\0') gl().GetProgramInfoLog(program, static_cast<GLsizei>(log.size()), nullptr, log.data());
-    gl().DeleteShader(shader);
+    gl().DeleteShader(shader_);  // It goes with the program.
   }
 
+  GLuint shader_ = 0;
   Context& context_;
 };
 
@@ -130,7 +157,15 @@ void issue(const Dispatch& dispatch, const Dispatch* previous) {
 
 class GlesDevice final : public Device {
  public:
-  Status open(const Adapter& adapter) { return context_.create(adapter.display); }
+  Status open(const Adapter& adapter) {
+    RP_TRY(context_.create(adapter.display));
+    const Current current(context_);
+    if (current.entered() && has_extension("GL_KHR_parallel_shader_compile")) {
+      reinterpret_cast<void(GL_APIENTRY*)(GLuint)>(egl().GetProcAddress("glMaxShaderCompilerThreadsKHR"))(
+          available_processors());
+    }
+    return {};
+  }
 
   Status adopt(const ForeignDevice& /*foreign*/, DeviceInfo& info) {
     RP_TRY(library().status());
@@ -155,8 +190,11 @@ class GlesDevice final : public Device {
 
   Status make_host_buffer(size_t bytes, std::unique_ptr<HostBuffer>& buffer) override {
     auto made = std::make_unique<GlesHostBuffer>(context_);
-    RP_TRY(made->storage.reserve(bytes));
-    made->memory = {made->storage.data(), bytes};
+    made->memory = made->mapped.allocate_mapped(bytes);
+    if (made->memory.empty()) {
+      RP_TRY(made->storage.reserve(bytes));
+      made->memory = {made->storage.data(), bytes};
+    }
     buffer = std::move(made);
     return {};
   }
@@ -190,6 +228,8 @@ class GlesDevice final : public Device {
   }
 
   Status upload(HostBuffer& from, size_t offset, Binding to) override {
+    if (auto& host = static_cast<GlesHostBuffer&>(from); host.is_mapped())
+      return copy({&host.mapped, offset, to.bytes}, to);
     await_shaders();
     gl().BindBuffer(GL_COPY_WRITE_BUFFER, name_of(to));
     gl().BufferSubData(GL_COPY_WRITE_BUFFER, static_cast<GLintptr>(to.offset), static_cast<GLsizeiptr>(to.bytes),
@@ -198,7 +238,9 @@ class GlesDevice final : public Device {
   }
 
   Status download(Binding from, HostBuffer& to, size_t offset) override {
-    GlesBuffer& readback = static_cast<GlesHostBuffer&>(to).readback;
+    auto& host = static_cast<GlesHostBuffer&>(to);
+    if (host.is_mapped()) return copy(from, {&host.mapped, offset, from.bytes});
+    GlesBuffer& readback = host.readback;
     if (readback.name == 0) RP_TRY(readback.allocate(to.memory.size(), GL_STREAM_READ));
     downloads_.push_back({{&readback, offset, from.bytes}, &to.memory[offset]});
     return copy(from, downloads_.back().from);
@@ -238,7 +280,7 @@ class GlesDevice final : public Device {
     return check("glDispatchCompute");
   }
 
-  // Mapping waits, too. Uploads have been read by the time that their calls return.
+  // Mapping waits, too.
   Status finish() override {
     if (downloads_.empty()) gl().Finish();
     bool mapped_all = true;

@@ -88,10 +88,11 @@ struct OpenClCommandList final : CommandList {
 class OpenClDevice final : public Device {
  public:
   Status open(const Adapter& adapter) {
-    cl_int result = CL_SUCCESS;
+    adapter_ = &adapter;
     device_ = adapter.handle;
-    context_.reset(library().CreateContext(nullptr, 1, &device_, nullptr, nullptr, &result));
-    RP_TRY(check("clCreateContext", result));
+    cl_context context = nullptr;
+    RP_TRY(share_context(adapter, context));
+    context_.reset(context);
     return make_queue(0, queue_);
   }
 
@@ -226,7 +227,12 @@ class OpenClDevice final : public Device {
   }
 
   Status submit() override { return check("clFlush", library().Flush(queue_.get())); }
-  Status finish() override { return check("clFinish", library().Finish(queue_.get())); }
+
+  Status finish() override {
+    Status status = check("clFinish", library().Finish(queue_.get()));
+    if (!status.ok() && adapter_ != nullptr) retire_context(*adapter_, context_.get());
+    return status;
+  }
 
   // On a queue of its own, since one that keeps times is slower.
   Status measure(std::span<const Dispatch> dispatches, std::span<double> seconds) override {
@@ -269,6 +275,7 @@ class OpenClDevice final : public Device {
     return launch(queue, kernel, dispatch, event);
   }
 
+  const Adapter* adapter_ = nullptr;  // Null on the application's queue.
   cl_device_id device_ = nullptr;
   Owned<cl_context, &Library::ReleaseContext> context_;
   OwnedQueue queue_;

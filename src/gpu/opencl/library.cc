@@ -1,11 +1,14 @@
 #include "gpu/opencl/library.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include "base/system.h"
 
 namespace rp::gpu::opencl {
 namespace {
+
+constinit std::mutex contexts_mutex;
 
 template <class T>
 T property(cl_device_id device, cl_device_info name) {
@@ -54,6 +57,21 @@ std::string find_adapters(std::vector<Adapter>& found) {
 const Loaded<Library>& library() { return load_once<Library, load>(); }
 
 const Loaded<std::vector<Adapter>>& adapters() { return load_once<std::vector<Adapter>, find_adapters>(); }
+
+Status share_context(const Adapter& adapter, cl_context& context) {
+  const std::lock_guard lock(contexts_mutex);
+  cl_int result = CL_SUCCESS;
+  if (adapter.context == nullptr)
+    adapter.context = library().CreateContext(nullptr, 1, &adapter.handle, nullptr, nullptr, &result);
+  RP_TRY(check("clCreateContext", result));
+  RP_OPENCL_TRY(RetainContext, context = adapter.context);
+  return {};
+}
+
+void retire_context(const Adapter& adapter, cl_context context) {
+  const std::lock_guard lock(contexts_mutex);
+  if (adapter.context == context) library().ReleaseContext(std::exchange(adapter.context, nullptr));
+}
 
 bool describe(cl_device_id device, DeviceInfo& info) {
   const std::string version = text_property(device, CL_DEVICE_VERSION);

@@ -23,6 +23,7 @@ namespace rp::gpu::opencl {
 struct Adapter {
   cl_device_id handle = nullptr;
   DeviceInfo info;
+  mutable cl_context context = nullptr;
 };
 
 struct Library {
@@ -33,6 +34,11 @@ struct Library {
 
 const Loaded<Library>& library();
 const Loaded<std::vector<Adapter>>& adapters();
+
+// Creating a context takes longer than loading a model, so runners share one, and the process keeps it until it is
+// retired. The caller gets a reference of its own.
+Status share_context(const Adapter& adapter, cl_context& context);
+void retire_context(const Adapter& adapter, cl_context context);
 
 // Returns whether the device is suitable.
 bool describe(cl_device_id device, DeviceInfo& info);

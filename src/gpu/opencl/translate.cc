@@ -24,8 +24,12 @@ std::string rewrite(std::string_view text, std::set<std::string_view>& functions
     while (at < text.size() && is_letter(text[at])) ++at;
     const std::string_view word = text.substr(start, at - start);
     const std::string_view next = text.substr(at, 1);
-    const bool declares = is_type(std::exchange(previous, next == " " ? word : ""));
-    if (next == "(" && declares && !word.empty()) functions.insert(word);
+    const std::string_view type = std::exchange(previous, next == " " ? word : "");
+    const bool declares = is_type(type);
+    if (next == "(" && declares && !word.empty()) {
+      functions.insert(word);
+      result.insert(result.size() - type.size() - 1, "static ");  // So that only those in use are compiled.
+    }
     if (next == "(" && functions.contains(word)) {
       // The prefix keeps names such as `load` and `store` clear of a driver's own.
       result += format("shader_{}({}context{}", word, declares ? "Context " : "", text[at + 1] == ')' ? "" : ", ");

@@ -1,6 +1,14 @@
 // A depthwise convolution with as many outputs as inputs. A thread does four channels of a pixel.
 #include "linear.glsl"
 
+// Without a branch, the loads of several taps can be under way at once.
+vec4 term(ivec4 place, int ty, int tx, int channel, int count, vec4 zeros) {
+  int start = tap_start(place, ty, tx);
+  vec4 x = center(X, load_stored4(X, max(start, 0) + channel, count));
+  vec4 weights = load_stored4(WEIGHTS, (ty * TAPS_X + tx) * IN_CHANNELS + channel, count) - zeros;
+  return (start < 0 ? vec4(0.0) : x) * weights;
+}
+
 void main() {
   int vectors = (IN_CHANNELS + 3) / 4;
   int pixel = THREAD_ID / vectors;
@@ -9,15 +17,15 @@ void main() {
   int count = min(IN_CHANNELS - channel, 4);
   ivec4 place = locate(pixel);
   vec4 zeros = weight_zeros(channel, count);
+  vec4 bias = load_bias(channel, count);
   vec4 sum = vec4(0.0);
-  for (int ty = 0; ty < TAPS_Y; ++ty) {
-    for (int tx = 0; tx < TAPS_X; ++tx) {
-      // Without a branch, the loads of several taps can be under way at once.
-      int start = tap_start(place, ty, tx);
-      vec4 x = center(X, load_stored4(X, max(start, 0) + channel, count));
-      vec4 weights = load_stored4(WEIGHTS, (ty * TAPS_X + tx) * IN_CHANNELS + channel, count) - zeros;
-      sum += (start < 0 ? vec4(0.0) : x) * weights;
+  if (HAS_FEW_TAPS) {
+    UNROLL for (int t = 0; t < TAPS_Y * TAPS_X; ++t) sum += term(place, t / TAPS_X, t % TAPS_X, channel, count, zeros);
+  } else {
+    for (int ty = 0; ty < TAPS_Y; ++ty) {
+      for (int tx = 0; tx < TAPS_X; ++tx) sum += term(place, ty, tx, channel, count, zeros);
     }
   }
-  finish(sum, pixel * IN_CHANNELS + channel, channel, count);
+  int index = pixel * IN_CHANNELS + channel;
+  store4(OUTPUT, index, count, apply_epilogue(activate(sum, bias, channel, count), index, channel, count));
 }

@@ -88,47 +88,47 @@ vec4 round_to_steps(vec4 a, vec4 term) {
 
 vec4 apply(int op, vec4 term, vec4 a, vec4 b, vec4 c) {
   vec4 zero = vec4(0.0);
-  if (op == kConstant) return vec4(term.x);
-  if (op == kClamp) return limit(a, term.y, term.z);
-  if (op == kQuantize) return round_to_steps(a, term);
-  if (op == kAbs) return abs(a);
-  if (op == kNeg) return -a;
-  if (op == kSign) return ordered(lessThan(zero, a), a, a) - ordered(lessThan(a, zero), a, a);
-  if (op == kNot) return ordered(equal(a, zero), a, a);
-  if (op == kFloor) return floor(a);
-  if (op == kCeil) return ceil(a);
-  if (op == kRound) return roundEven(a);
-  if (op == kSqrt) return or_nan(lessThan(a, zero), sqrt(a));
-  if (op == kRsqrt) return or_nan(lessThan(a, zero), choose(equal(a, zero), with_sign(vec4(INFINITE), a), inversesqrt(a)));
-  if (op == kExp) return exponential(a);
-  if (op == kLog) return logarithm(a);
-  if (op == kSin || op == kCos) return sine(a, op == kCos ? 1 : 0);
-  if (op == kTanh) return hyperbolic_tangent(a);
-  if (op == kLogistic) return logistic(a);
-  if (op == kErf) return error_function(a);
-  if (op == kElu) return choose(lessThan(a, zero), exponential(a) - 1.0, a);
-  if (op == kGelu) {
+  if (IS_OP(kConstant)) return vec4(term.x);
+  if (IS_OP(kClamp)) return limit(a, term.y, term.z);
+  if (IS_OP(kQuantize)) return round_to_steps(a, term);
+  if (IS_OP(kAbs)) return abs(a);
+  if (IS_OP(kNeg)) return -a;
+  if (IS_OP(kSign)) return ordered(lessThan(zero, a), a, a) - ordered(lessThan(a, zero), a, a);
+  if (IS_OP(kNot)) return ordered(equal(a, zero), a, a);
+  if (IS_OP(kFloor)) return floor(a);
+  if (IS_OP(kCeil)) return ceil(a);
+  if (IS_OP(kRound)) return roundEven(a);
+  if (IS_OP(kSqrt)) return or_nan(lessThan(a, zero), sqrt(a));
+  if (IS_OP(kRsqrt)) return or_nan(lessThan(a, zero), choose(equal(a, zero), with_sign(vec4(INFINITE), a), inversesqrt(a)));
+  if (IS_OP(kExp)) return exponential(a);
+  if (IS_OP(kLog)) return logarithm(a);
+  if (IS_OP(kSin) || IS_OP(kCos)) return sine(a, op == kCos ? 1 : 0);
+  if (IS_OP(kTanh)) return hyperbolic_tangent(a);
+  if (IS_OP(kLogistic)) return logistic(a);
+  if (IS_OP(kErf)) return error_function(a);
+  if (IS_OP(kElu)) return choose(lessThan(a, zero), exponential(a) - 1.0, a);
+  if (IS_OP(kGelu)) {
     vec4 tail = 0.5 * error_tail(a * 0.70710678);
     return a * choose(lessThan(a, zero), tail, 1.0 - tail);
   }
-  if (op == kGeluTanh) return a * logistic(a * (1.59576912 + 0.07135482 * a * a));
-  if (op == kHardSwish) return a * (limit(a + 3.0, 0.0, 6.0) * (1.0 / 6.0));
-  if (op == kAdd) return a + b;
-  if (op == kSub) return a - b;
-  if (op == kMul) return a * b;
-  if (op == kDiv) return a / b;
-  if (op == kFloorDiv) return floor_divide(a, b);
-  if (op == kFloorMod) return a - floor_divide(a, b) * b;
-  if (op == kMin) return choose(lessThan(a, b), a, b);
-  if (op == kMax) return choose(lessThan(b, a), a, b);
-  if (op == kPow) return power(a, b);
-  if (op == kSquaredDifference) return (a - b) * (a - b);
-  if (op == kPrelu) return choose(lessThan(a, zero), a * b, a);
-  if (op == kAtan2) return angle(a, b);
-  if (op == kEqual) return ordered(equal(a, b), a, b);
-  if (op == kNotEqual) return 1.0 - ordered(equal(a, b), a, b);
-  if (op == kLess) return ordered(lessThan(a, b), a, b);
-  if (op == kLessEqual) return ordered(lessThanEqual(a, b), a, b);
+  if (IS_OP(kGeluTanh)) return a * logistic(a * (1.59576912 + 0.07135482 * a * a));
+  if (IS_OP(kHardSwish)) return a * (limit(a + 3.0, 0.0, 6.0) * (1.0 / 6.0));
+  if (IS_OP(kAdd)) return a + b;
+  if (IS_OP(kSub)) return a - b;
+  if (IS_OP(kMul)) return a * b;
+  if (IS_OP(kDiv)) return a / b;
+  if (IS_OP(kFloorDiv)) return floor_divide(a, b);
+  if (IS_OP(kFloorMod)) return a - floor_divide(a, b) * b;
+  if (IS_OP(kMin)) return choose(lessThan(a, b), a, b);
+  if (IS_OP(kMax)) return choose(lessThan(b, a), a, b);
+  if (IS_OP(kPow)) return power(a, b);
+  if (IS_OP(kSquaredDifference)) return (a - b) * (a - b);
+  if (IS_OP(kPrelu)) return choose(lessThan(a, zero), a * b, a);
+  if (IS_OP(kAtan2)) return angle(a, b);
+  if (IS_OP(kEqual)) return ordered(equal(a, b), a, b);
+  if (IS_OP(kNotEqual)) return 1.0 - ordered(equal(a, b), a, b);
+  if (IS_OP(kLess)) return ordered(lessThan(a, b), a, b);
+  if (IS_OP(kLessEqual)) return ordered(lessThanEqual(a, b), a, b);
   return choose(equal(a, zero), c, b);
 }
 

@@ -34,30 +34,30 @@ uvec2 power(uvec2 a, uvec2 b) {
 // `term` holds a value, or both ends of a range.
 uvec2 apply(int op, uvec4 term, uvec2 a, uvec2 b, uvec2 c) {
   int bits = 8 * BYTES(OUTPUT);
-  if (op == kConstant) return term.xy;
-  if (op == kClamp) return min64(max64(a, term.xy), term.zw);
-  if (op == kAbs) return abs64(a);
-  if (op == kNeg) return negate64(a);
-  if (op == kSign) return is_negative64(a) ? uvec2(0xffffffffu) : as_number(!is_zero64(a));
-  if (op == kNot) return as_number(is_zero64(a));
-  if (op == kAdd) return add64(a, b);
-  if (op == kSub) return subtract64(a, b);
-  if (op == kMul) return multiply64(a, b);
-  if (op == kDiv || op == kFloorDiv || op == kFloorMod) return divide(op, a, b);
-  if (op == kMin) return min64(a, b);
-  if (op == kMax) return max64(a, b);
-  if (op == kPow) return power(a, b);
-  if (op == kSquaredDifference) return multiply64(subtract64(a, b), subtract64(a, b));
-  if (op == kEqual) return as_number(equal64(a, b));
-  if (op == kNotEqual) return as_number(!equal64(a, b));
-  if (op == kLess) return as_number(less64(a, b));
-  if (op == kLessEqual) return as_number(!less64(b, a));
-  if (op == kAnd) return a & b;
-  if (op == kOr) return a | b;
-  if (op == kXor) return a ^ b;
-  if (op == kShiftLeft) return is_index(b, bits) ? shift_left64(a, b.x) : uvec2(0u);
-  if (op == kShiftRight) return shift_right64(a, is_index(b, bits) ? b.x : is_negative64(b) ? 0u : uint(bits - 1));
-  if (op == kSelect) return is_zero64(a) ? c : b;
+  if (IS_OP(kConstant)) return term.xy;
+  if (IS_OP(kClamp)) return min64(max64(a, term.xy), term.zw);
+  if (IS_OP(kAbs)) return abs64(a);
+  if (IS_OP(kNeg)) return negate64(a);
+  if (IS_OP(kSign)) return is_negative64(a) ? uvec2(0xffffffffu) : as_number(!is_zero64(a));
+  if (IS_OP(kNot)) return as_number(is_zero64(a));
+  if (IS_OP(kAdd)) return add64(a, b);
+  if (IS_OP(kSub)) return subtract64(a, b);
+  if (IS_OP(kMul)) return multiply64(a, b);
+  if (IS_OP(kDiv) || IS_OP(kFloorDiv) || IS_OP(kFloorMod)) return divide(op, a, b);
+  if (IS_OP(kMin)) return min64(a, b);
+  if (IS_OP(kMax)) return max64(a, b);
+  if (IS_OP(kPow)) return power(a, b);
+  if (IS_OP(kSquaredDifference)) return multiply64(subtract64(a, b), subtract64(a, b));
+  if (IS_OP(kEqual)) return as_number(equal64(a, b));
+  if (IS_OP(kNotEqual)) return as_number(!equal64(a, b));
+  if (IS_OP(kLess)) return as_number(less64(a, b));
+  if (IS_OP(kLessEqual)) return as_number(!less64(b, a));
+  if (IS_OP(kAnd)) return a & b;
+  if (IS_OP(kOr)) return a | b;
+  if (IS_OP(kXor)) return a ^ b;
+  if (IS_OP(kShiftLeft)) return is_index(b, bits) ? shift_left64(a, b.x) : uvec2(0u);
+  if (IS_OP(kShiftRight)) return shift_right64(a, is_index(b, bits) ? b.x : is_negative64(b) ? 0u : uint(bits - 1));
+  if (IS_OP(kSelect)) return is_zero64(a) ? c : b;
   return a;
 }
 

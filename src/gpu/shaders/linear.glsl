@@ -19,18 +19,29 @@ vec4 weight_zeros(int channel, int count) { return F5 != 0 ? load_stored4(ZEROS,
   inputs[i] = (SINGLE_INPUTS >> i & 1) != 0 ? vec4(load(t, 0))  \
                                             : load4(t, (PER_CHANNEL_INPUTS >> i & 1) != 0 ? channel : index, count);
 
-void finish(vec4 sum, int index, int channel, int count) {
-  vec4 bias = F3 != 0 ? load_stored4(BIAS, channel, count) : vec4(0.0);
+vec4 load_bias(int channel, int count) { return F3 != 0 ? load_stored4(BIAS, channel, count) : vec4(0.0); }
+
+vec4 activate(vec4 sum, vec4 bias, int channel, int count) {
   bool bias_in_steps = KIND(BIAS) >= SIGNED;
   if (bias_in_steps) sum += bias;
   if (F4 != 0) sum *= load_stored4(SCALES, channel, count);
   if (!bias_in_steps) sum += bias;
-  sum = limit(sum, LEAST, MOST);
-  if (TERM_COUNT != 0) {
-    vec4 inputs[8];
-    inputs[0] = ROUNDS_RESULT != 0 ? round_to_steps(sum, floats_of4(unsigned4(ivec4(S16, S17, S18, 0)))) : sum;
-    FOR_EACH_INPUT(LOAD_INPUT)
-    sum = evaluate(inputs);
+  return limit(sum, LEAST, MOST);
+}
+
+vec4 apply_epilogue(vec4 result, int index, int channel, int count) {
+  if (TERM_COUNT == 0) return result;
+  vec4 inputs[8];
+  inputs[0] = ROUNDS_RESULT != 0 ? round_to_steps(result, floats_of4(unsigned4(ivec4(S16, S17, S18, 0)))) : result;
+  FOR_EACH_INPUT(LOAD_INPUT)
+  return evaluate(inputs);
+}
+
+// Of `count` vectors, where the compiler knows only `most`.
+vec4 sum_shared(int first, int stride, int count, int most) {
+  vec4 sum = vec4(0.0);
+  UNROLL for (int i = 0; i < most; ++i) {
+    if (i < count) sum += floats_of4(SHARED(first + i * stride));
   }
-  store4(OUTPUT, index, count, sum);
+  return sum;
 }

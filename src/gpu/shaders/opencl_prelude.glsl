@@ -73,7 +73,7 @@ uint packHalf2x16(float2 pair) {
   if ((bytes) == 1) ((__global uchar*)context.target)[at] = (uchar)(bits); \
   else ((__global ushort*)context.target)[at] = (ushort)(bits)
 
-void shader_main(Context context);
+static void shader_main(Context context);
 
 // Offsets are in words.
 __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void run(

@@ -17,12 +17,11 @@ void main() {
   int cells = 0;
   for (int ty = 0; ty < TAPS_Y; ++ty) {
     for (int tx = 0; tx < TAPS_X; ++tx) {
+      // Without a branch, the loads of several taps can be under way at once.
       int start = tap_start(place, ty, tx);
-      if (start >= 0) {
-        vec4 x = center(X, load_stored4(X, start + channel, count));
-        result = AVERAGES != 0 ? result + x : max(result, x);
-        ++cells;
-      }
+      vec4 x = center(X, load_stored4(X, max(start, 0) + channel, count));
+      result = start < 0 ? result : AVERAGES != 0 ? result + x : max(result, x);
+      cells += start < 0 ? 0 : 1;
     }
   }
   if (AVERAGES != 0 && cells > 0) {

@@ -19,7 +19,16 @@
 #define KIND(t) (t.y & 112)
 #define HAS(t, flag) ((t.y & flag) != 0)
 #define SCALE(t) intBitsToFloat(t.z)
-#define IS_REAL(t) (KIND(t) <= BFLOAT || HAS(t, QUANTIZED))
+
+// FORMATS says what any of the shader's tensors has, as in Specialization::constants(). With that asked first, compilers
+// drop most of this file before they inline it.
+#define ANY(bit) ((FORMATS >> (bit) & 1) != 0)
+#define HAS_BYTES(t, bytes) (ANY(bytes) && BYTES(t) == bytes)
+#define HAS_KIND(t, kind) (ANY(8 + kind / 16) && KIND(t) == kind)
+#define ONLY_FLOATS ((FORMATS >> 10 & 15) == 0)
+#define IS_QUANTIZED(t) (ANY(14) && HAS(t, QUANTIZED))
+#define IS_WHOLE_VECTOR(t, index, count) (!ANY(15) || HAS(t, ALIGNED) || (count == 4 && ((t.x + index) & 3) == 0))
+#define IS_REAL(t) (ONLY_FLOATS || KIND(t) <= BFLOAT || HAS(t, QUANTIZED))
 
 #define OUTPUT T0
 #define THREAD_ID (GROUP_ID * THREADS + LOCAL_ID)
@@ -49,11 +58,13 @@ uint load_word(Tensor t, int word) {
   return SOURCE(word);
 }
 
+uvec2 load_pair(Tensor t, int pair) { return HAS(t, IN_CONSTANTS) ? CONSTANTS2(pair) : SOURCE2(pair); }
+
 // Of an element of up to four bytes.
 uint load_bits(Tensor t, int index) {
   int at = t.x + index;
-  if (BYTES(t) == 1) return load_word(t, at >> 2) >> uint((at & 3) * 8) & 0xffu;
-  if (BYTES(t) == 2) return load_word(t, at >> 1) >> uint((at & 1) * 16) & 0xffffu;
+  if (HAS_BYTES(t, 1)) return load_word(t, at >> 2) >> uint((at & 3) * 8) & 0xffu;
+  if (HAS_BYTES(t, 2)) return load_word(t, at >> 1) >> uint((at & 1) * 16) & 0xffffu;
   return load_word(t, at);
 }
 
@@ -63,24 +74,17 @@ uvec4 gather_bits(Tensor t, int index, int stride, int count) {
                load_bits(t, index + min(2, count - 1) * stride), load_bits(t, index + (count - 1) * stride));
 }
 
-bool is_whole_vector(Tensor t, int index, int count) {
-  return HAS(t, ALIGNED) || (count == 4 && ((t.x + index) & 3) == 0);
-}
-
 uvec4 load_bits4(Tensor t, int index, int count) {
-  if (!is_whole_vector(t, index, count)) return gather_bits(t, index, 1, count);
+  if (!IS_WHOLE_VECTOR(t, index, count)) return gather_bits(t, index, 1, count);
   int at = (t.x + index) >> 2;
-  if (BYTES(t) == 1) return uvec4(load_word(t, at)) >> uvec4(0u, 8u, 16u, 24u) & 0xffu;
-  if (BYTES(t) == 2) {
-    uvec2 pair = HAS(t, IN_CONSTANTS) ? CONSTANTS2(at) : SOURCE2(at);
-    return pair.xxyy >> uvec4(0u, 16u, 0u, 16u) & 0xffffu;
-  }
+  if (HAS_BYTES(t, 1)) return uvec4(load_word(t, at)) >> uvec4(0u, 8u, 16u, 24u) & 0xffu;
+  if (HAS_BYTES(t, 2)) return load_pair(t, at).xxyy >> uvec4(0u, 16u, 0u, 16u) & 0xffffu;
   if (HAS(t, IN_CONSTANTS)) return CONSTANTS4(at);
   return SOURCE4(at);
 }
 
 void store_bits(Tensor t, int index, uint bits) {
-  if (BYTES(t) == 4) {
+  if (!HAS_BYTES(t, 1) && !HAS_BYTES(t, 2)) {
     TARGET(t.x + index) = bits;
   } else {
     store_narrow(t.x + index, BYTES(t), bits);
@@ -96,12 +100,12 @@ void scatter_bits(Tensor t, int index, int stride, int count, uvec4 bits) {
 
 void store_bits4(Tensor t, int index, int count, uvec4 bits) {
   int at = (t.x + index) >> 2;
-  if (!is_whole_vector(t, index, count)) {
+  if (!IS_WHOLE_VECTOR(t, index, count)) {
     scatter_bits(t, index, 1, count, bits);
-  } else if (BYTES(t) == 1) {
+  } else if (HAS_BYTES(t, 1)) {
     uvec4 placed = (bits & 0xffu) << uvec4(0u, 8u, 16u, 24u);
     TARGET(at) = placed.x | placed.y | placed.z | placed.w;
-  } else if (BYTES(t) == 2) {
+  } else if (HAS_BYTES(t, 2)) {
     uvec2 pair = (bits.xz & 0xffffu) | bits.yw << 16u;
     SET_TARGET2(at, pair);
   } else {
@@ -112,11 +116,11 @@ void store_bits4(Tensor t, int index, int count, uvec4 bits) {
 // Stored values, with quantisation ignored.
 vec4 decode(Tensor t, uvec4 bits) {
   int unused = 32 - 8 * BYTES(t);
-  if (KIND(t) == SIGNED) return to_floats(signed4(bits << uint(unused)) >> unused);
-  if (KIND(t) == UNSIGNED) return to_floats(bits);
-  if (KIND(t) == BOOL) return to_floats(min(bits, uvec4(1u)));
-  if (KIND(t) == BFLOAT) return floats_of4(bits << 16u);
-  if (BYTES(t) == 2) return vec4(unpackHalf2x16(bits.x | bits.y << 16u), unpackHalf2x16(bits.z | bits.w << 16u));
+  if (HAS_KIND(t, SIGNED)) return to_floats(signed4(bits << uint(unused)) >> unused);
+  if (HAS_KIND(t, UNSIGNED)) return to_floats(bits);
+  if (HAS_KIND(t, BOOL)) return to_floats(min(bits, uvec4(1u)));
+  if (HAS_KIND(t, BFLOAT)) return floats_of4(bits << 16u);
+  if (HAS_BYTES(t, 2)) return vec4(unpackHalf2x16(bits.x | bits.y << 16u), unpackHalf2x16(bits.z | bits.w << 16u));
   return floats_of4(bits);
 }
 
@@ -131,9 +135,9 @@ uvec4 encode_halves(vec4 x) {
 // As in a cast: an integer truncates and saturates, and NaN gives 0.
 uvec4 encode(Tensor t, vec4 x) {
   uvec4 bits = bits_of4(x);
-  if (KIND(t) == FLOAT) return BYTES(t) == 2 ? encode_halves(x) : bits;
-  if (KIND(t) == BFLOAT) return choose(is_nan(x), uvec4(0x7fc0u), (bits + 0x7fffu + (bits >> 16u & 1u)) >> 16u);
-  if (KIND(t) == BOOL) return min(bits << 1u, uvec4(1u));
+  if (ONLY_FLOATS || KIND(t) == FLOAT) return HAS_BYTES(t, 2) ? encode_halves(x) : bits;
+  if (HAS_KIND(t, BFLOAT)) return choose(is_nan(x), uvec4(0x7fc0u), (bits + 0x7fffu + (bits >> 16u & 1u)) >> 16u);
+  if (HAS_KIND(t, BOOL)) return min(bits << 1u, uvec4(1u));
   x = choose(is_nan(x), vec4(0.0), x);
   uint most = 0xffffffffu >> uint(32 - 8 * BYTES(t) + (KIND(t) == SIGNED ? 1 : 0));
   float beyond = float((most >> 1u) + 1u) * 2.0;
@@ -144,7 +148,7 @@ uvec4 encode(Tensor t, vec4 x) {
 // For a tensor that is moved as it is, except between float32 and float16.
 uvec4 recode(Tensor from, Tensor to, uvec4 bits) {
   if (BYTES(from) == BYTES(to)) return bits;
-  if (BYTES(to) == 2) return encode_halves(floats_of4(bits));
+  if (HAS_BYTES(to, 2)) return encode_halves(floats_of4(bits));
   return bits_of4(vec4(unpackHalf2x16(bits.x | bits.y << 16u), unpackHalf2x16(bits.z | bits.w << 16u)));
 }
 
@@ -152,7 +156,7 @@ uvec2 negate64(uvec2 a) { return uvec2(0u - a.x, ~a.y + (a.x == 0u ? 1u : 0u)); 
 
 // Any integer or bool, as the low and high words of 64 bits.
 uvec2 load_integer(Tensor t, int index) {
-  if (BYTES(t) == 8) return uvec2(load_word(t, 2 * (t.x + index)), load_word(t, 2 * (t.x + index) + 1));
+  if (HAS_BYTES(t, 8)) return uvec2(load_word(t, 2 * (t.x + index)), load_word(t, 2 * (t.x + index) + 1));
   uint bits = load_bits(t, index);
   if (KIND(t) != SIGNED) return uvec2(KIND(t) == BOOL ? min(bits, 1u) : bits, 0u);
   int unused = 32 - 8 * BYTES(t);
@@ -178,7 +182,7 @@ uvec2 from_float64(float x, bool is_signed) {
 
 // Wraps.
 void store_integer(Tensor t, int index, uvec2 value) {
-  if (BYTES(t) == 8) {
+  if (HAS_BYTES(t, 8)) {
     TARGET(2 * (t.x + index)) = value.x;
     TARGET(2 * (t.x + index) + 1) = value.y;
   } else if (KIND(t) <= BFLOAT) {
@@ -189,24 +193,28 @@ void store_integer(Tensor t, int index, uvec2 value) {
 }
 
 float load_stored(Tensor t, int index) {
-  if (BYTES(t) == 8) return to_float64(load_integer(t, index), KIND(t) == SIGNED);
+  if (HAS_BYTES(t, 8)) return to_float64(load_integer(t, index), KIND(t) == SIGNED);
   return decode(t, uvec4(load_bits(t, index))).x;
 }
 
 vec4 load_stored4(Tensor t, int index, int count) {
-  if (BYTES(t) != 8) return decode(t, load_bits4(t, index, count));
+  if (HAS_BYTES(t, 2) && KIND(t) == FLOAT && HAS(t, ALIGNED)) {
+    uvec2 pair = load_pair(t, (t.x + index) >> 2);
+    return vec4(unpackHalf2x16(pair.x), unpackHalf2x16(pair.y));
+  }
+  if (!HAS_BYTES(t, 8)) return decode(t, load_bits4(t, index, count));
   vec4 x = vec4(0.0);
   for (int i = 3; i >= 0; --i) x = vec4(load_stored(t, index + min(i, count - 1)), x.xyz);
   return x;
 }
 
 // In steps from the zero point.
-vec4 center(Tensor t, vec4 stored) { return HAS(t, QUANTIZED) ? stored - float(t.w) : stored; }
+vec4 center(Tensor t, vec4 stored) { return IS_QUANTIZED(t) ? stored - float(t.w) : stored; }
 
-vec4 dequantize(Tensor t, vec4 stored) { return HAS(t, QUANTIZED) ? center(t, stored) * SCALE(t) : stored; }
+vec4 dequantize(Tensor t, vec4 stored) { return IS_QUANTIZED(t) ? center(t, stored) * SCALE(t) : stored; }
 
 vec4 quantize(Tensor t, vec4 x) {
-  return HAS(t, QUANTIZED) ? roundEven(choose(is_nan(x), vec4(0.0), x) / SCALE(t)) + float(t.w) : x;
+  return IS_QUANTIZED(t) ? roundEven(choose(is_nan(x), vec4(0.0), x) / SCALE(t)) + float(t.w) : x;
 }
 
 // The real numbers that elements stand for.
@@ -215,7 +223,7 @@ float load(Tensor t, int index) { return dequantize(t, vec4(load_stored(t, index
 vec4 load4(Tensor t, int index, int count) { return dequantize(t, load_stored4(t, index, count)); }
 
 void store_stored(Tensor t, int index, float x) {
-  if (BYTES(t) == 8) {
+  if (HAS_BYTES(t, 8)) {
     store_integer(t, index, from_float64(x, KIND(t) == SIGNED));
   } else {
     store_bits(t, index, encode(t, vec4(x)).x);
@@ -226,7 +234,7 @@ void store(Tensor t, int index, float x) { store_stored(t, index, quantize(t, ve
 
 void store4(Tensor t, int index, int count, vec4 x) {
   x = quantize(t, x);
-  if (BYTES(t) != 8) {
+  if (!HAS_BYTES(t, 8)) {
     store_bits4(t, index, count, encode(t, x));
     return;
   }

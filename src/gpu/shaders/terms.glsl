@@ -5,6 +5,8 @@
 #define TERM_A(code) ((code) >> 8 & 255)
 #define TERM_B(code) ((code) >> 16 & 255)
 #define TERM_C(code) ((code) >> 24)
+// Of a variable `op`. As with FORMATS, the first test is one that compilers make early.
+#define IS_OP(code) (((code < 32 ? LOW_OPCODES : HIGH_OPCODES) >> (code & 31) & 1) != 0 && op == code)
 
 // Input i is in slot 8 + i. A slot that isn't used has no format.
 #define FOR_EACH_INPUT(APPLY)                                                                                   \

@@ -16,6 +16,7 @@
 #define BEFORE_X S13
 #define LEAST intBitsToFloat(S14)
 #define MOST intBitsToFloat(S15)
+#define HAS_FEW_TAPS (BAKED != 0 && TAPS_Y * TAPS_X <= 49)  // So that their loop can be unrolled.
 
 // The x, y and image of an output pixel.
 ivec4 locate(int pixel) {

@@ -95,14 +95,14 @@ class VulkanDevice final : public Device {
   }
 
   Status submit() override {
-    RP_TRY(close(context_.owns_device ? kCompute | kTransfer | VK_PIPELINE_STAGE_HOST_BIT
-                                      : kAll | VK_PIPELINE_STAGE_HOST_BIT));
+    RP_TRY(close(context_.own ? kCompute | kTransfer | VK_PIPELINE_STAGE_HOST_BIT : kAll | VK_PIPELINE_STAGE_HOST_BIT));
     if (batch_.empty()) return {};
     RP_TRY(wait());
     const VkSubmitInfo submission{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                                   .commandBufferCount = static_cast<uint32_t>(batch_.size()),
                                   .pCommandBuffers = batch_.data()};
     RP_VULKAN_TRY(ResetFences, context_.device, 1, &fence_.handle);
+    const auto lock = context_.own ? std::unique_lock(context_.own->queue) : std::unique_lock<std::mutex>();
     RP_VULKAN_TRY(QueueSubmit, queue_, 1, &submission, fence_.handle);
     batch_.clear();
     running_ = true;
@@ -112,6 +112,7 @@ class VulkanDevice final : public Device {
   Status finish() override {
     Status submitted = submit();
     Status waited = wait();
+    if (context_.own && (!submitted.ok() || !waited.ok())) context_.own->has_failed = true;
     batch_.clear();
     commands_ = 0;
     Status reset = recorder_.reset();
@@ -173,10 +174,10 @@ class VulkanDevice final : public Device {
     RP_TRY(make_room());
     if (open_stages_ == 0) {
       RP_TRY(recorder_.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT));
-      if (!context_.owns_device && batch_.empty()) recorder_.barrier(kAll, kAll);
+      if (!context_.own && batch_.empty()) recorder_.barrier(kAll, kAll);
     }
     // Two of the application's buffers may be the same.
-    const bool unsure = !context_.owns_device && open_stages_ != 0;
+    const bool unsure = !context_.own && open_stages_ != 0;
     if (hazards_.must_wait(read, {written}) || unsure) recorder_.barrier(open_stages_, kCompute | kTransfer);
     open_stages_ |= stage;
     return {};

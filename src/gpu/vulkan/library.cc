@@ -8,12 +8,6 @@
 namespace rp::gpu::vulkan {
 namespace {
 
-struct Module {
-  std::string_view name;
-  std::span<const uint32_t> words;
-};
-#include "modules.inc"
-
 struct Loader {
   PFN_vkGetInstanceProcAddr find = nullptr;
 };
@@ -128,7 +122,11 @@ Status describe_foreign(const ForeignDevice& foreign, Adapter& adapter) {
                           foreign.queue_family);
 }
 
-Status create_device(const Adapter& adapter, VkDevice& device) {
+Status share_device(const Adapter& adapter, std::shared_ptr<SharedDevice>& device) {
+  static constinit std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  device = adapter.device;
+  if (device && !device->has_failed) return {};
   const Functions& vk = adapter.functions;
   const float priority = 0.5F;
   const VkDeviceQueueCreateInfo queue{
@@ -136,7 +134,10 @@ Status create_device(const Adapter& adapter, VkDevice& device) {
   VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, nullptr, 0, 1, &queue};
   MatrixFeatures features;
   if (adapter.info.has_matrix_units) features.enable(info);
-  RP_VULKAN_TRY(CreateDevice, adapter.handle, &info, nullptr, &device);
+  device = std::make_shared<SharedDevice>();
+  device->destroy = vk.DestroyDevice;
+  RP_VULKAN_TRY(CreateDevice, adapter.handle, &info, nullptr, &device->handle);
+  adapter.device = device;
   return {};
 }
 
@@ -144,11 +145,6 @@ Status check(const char* function, VkResult result) {
   if (result == VK_SUCCESS) return {};
   return call_failed(function, result,
                      result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY);
-}
-
-std::span<const uint32_t> spirv_of(std::string_view shader) {
-  const Module* found = std::ranges::find(kModules, shader, &Module::name);
-  return found != std::end(kModules) ? found->words : std::span<const uint32_t>();
 }
 
 }  // namespace rp::gpu::vulkan

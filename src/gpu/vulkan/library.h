@@ -4,6 +4,9 @@
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
+#include <atomic>
+#include <mutex>
+
 #include "gpu/drivers.h"
 
 // clang-format off
@@ -35,6 +38,8 @@ struct Functions {
 #undef RP_DECLARE
 };
 
+struct SharedDevice;
+
 struct Adapter {
   Functions functions;
   VkInstance instance = VK_NULL_HANDLE;
@@ -42,6 +47,7 @@ struct Adapter {
   uint32_t queue_family = 0;
   double seconds_per_tick = 0;  // 0 if the queue has no clock.
   DeviceInfo info;
+  mutable std::shared_ptr<SharedDevice> device;
 };
 
 const Loaded<std::vector<Adapter>>& adapters();
@@ -49,12 +55,24 @@ const Loaded<std::vector<Adapter>>& adapters();
 // With none of the optional features, since there is no telling which the application has enabled.
 Status describe_foreign(const ForeignDevice& foreign, Adapter& adapter);
 
+// Creating a device takes longer than loading a model, so runners share one, and the process keeps it until it fails.
+struct SharedDevice {
+  SharedDevice() = default;
+  SharedDevice(const SharedDevice&) = delete;
+  SharedDevice& operator=(const SharedDevice&) = delete;
+  ~SharedDevice() {
+    if (handle != VK_NULL_HANDLE) destroy(handle, nullptr);
+  }
+
+  VkDevice handle = VK_NULL_HANDLE;
+  PFN_vkDestroyDevice destroy = nullptr;
+  std::mutex queue;
+  std::atomic<bool> has_failed = false;
+};
+
 // With the features that the adapter's info promises.
-Status create_device(const Adapter& adapter, VkDevice& device);
+Status share_device(const Adapter& adapter, std::shared_ptr<SharedDevice>& device);
 
 Status check(const char* function, VkResult result);
-
-// Empty if this build lacks the shader.
-std::span<const uint32_t> spirv_of(std::string_view shader);
 
 }  // namespace rp::gpu::vulkan

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gpu/vulkan/spirv.h"
+
 namespace rp::gpu::vulkan {
 namespace {
 
@@ -48,7 +50,7 @@ bool has_extension(std::span<const VkExtensionProperties> extensions, std::strin
 bool has_matrix_units(const Adapter& adapter, std::span<const VkExtensionProperties> extensions,
                       PFN_vkGetInstanceProcAddr find) {
   const auto offered = [&](const char* name) { return has_extension(extensions, name); };
-  return !spirv_of("matrix_units").empty() && std::ranges::all_of(kExtensions, offered) &&
+  return has_spirv("matrix_units") && std::ranges::all_of(kExtensions, offered) &&
          offered(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME) && has_subgroups_of_32(adapter) &&
          MatrixFeatures().all_on(adapter) && has_shape(adapter, find);
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gpu/vulkan/spirv.h"
+
 namespace rp::gpu::vulkan {
 namespace {
 
@@ -35,15 +37,13 @@ Context::~Context() {
   if (device == VK_NULL_HANDLE) return;
   vk.DestroyPipelineLayout(device, pipeline_layout, nullptr);
   vk.DestroyDescriptorSetLayout(device, set_layout, nullptr);
-  if (owns_device) vk.DestroyDevice(device, nullptr);
 }
 
 Status Context::open(const Adapter& adapter, VkDevice foreign) {
   vk = adapter.functions;
   queue_family = adapter.queue_family;
-  device = foreign;
-  owns_device = foreign == VK_NULL_HANDLE;
-  if (owns_device) RP_TRY(create_device(adapter, device));
+  if (foreign == VK_NULL_HANDLE) RP_TRY(share_device(adapter, own));
+  device = own ? own->handle : foreign;
   vk.GetPhysicalDeviceMemoryProperties(adapter.handle, &memory);
   VkDescriptorSetLayoutBinding slots[Dispatch::kSlotCount];
   for (uint32_t i = 0; i < Dispatch::kSlotCount; ++i)
@@ -86,18 +86,18 @@ Status VulkanBuffer::allocate(size_t bytes, bool on_host) {
 Status VulkanPipeline::compile(const Specialization& specialization, std::string_view binary) {
   const Context& context = pipeline_.context;
   const Functions& vk = context.vk;
-  const std::span<const uint32_t> code = spirv_of(specialization.shader);
-  const VkShaderModuleCreateInfo source{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size_bytes(),
+  const auto values = specialization.constants();
+  const std::vector<uint32_t> code = spirv_of(specialization.shader, values);
+  const VkShaderModuleCreateInfo source{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, 4 * code.size(),
                                         code.data()};
   Owned<VkShaderModule, &Functions::DestroyShaderModule> shader(context);
   RP_VULKAN_TRY(CreateShaderModule, context.device, &source, nullptr, &shader.handle);
   const VkPipelineCacheCreateInfo cached{VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO, nullptr, 0, binary.size(),
                                          binary.data()};
   RP_VULKAN_TRY(CreatePipelineCache, context.device, &cached, nullptr, &cache_.handle);
-  VkSpecializationMapEntry entries[Specialization::kCount];
-  for (uint32_t i = 0; i < Specialization::kCount; ++i) entries[i] = {i, 4 * i, 4};
-  const VkSpecializationInfo constants{Specialization::kCount, entries, sizeof(specialization.values),
-                                       specialization.values.data()};
+  VkSpecializationMapEntry entries[std::tuple_size_v<decltype(values)>];
+  for (uint32_t i = 0; i < values.size(); ++i) entries[i] = {i, 4 * i, 4};
+  const VkSpecializationInfo constants{std::size(entries), entries, sizeof(values), values.data()};
   const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                          .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0,
                                                    VK_SHADER_STAGE_COMPUTE_BIT, shader.handle, "main", &constants},

@@ -12,12 +12,12 @@ struct Context {
   Context& operator=(const Context&) = delete;
   ~Context();
 
-  // Takes `foreign`, or else creates a device.
+  // Takes `foreign`, or else the process's own.
   Status open(const Adapter& adapter, VkDevice foreign);
 
   Functions vk;
   VkDevice device = VK_NULL_HANDLE;
-  bool owns_device = false;
+  std::shared_ptr<SharedDevice> own;  // Null on the application's device.
   uint32_t queue_family = 0;
   VkPhysicalDeviceMemoryProperties memory{};
   VkDescriptorSetLayout set_layout = VK_NULL_HANDLE;

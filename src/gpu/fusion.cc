@@ -1,0 +1,147 @@
+#include "gpu/fusion.h"
+
+#include <algorithm>
+
+#include "gpu/kernels.h"
+#include "gpu/product.h"
+#include "passes/dataflow.h"
+#include "primitives/conv.h"
+#include "primitives/elementwise.h"
+#include "primitives/epilogue.h"
+#include "primitives/reduce.h"
+
+namespace rp::gpu {
+namespace {
+
+bool holds_floats(const Operand* operand) {
+  return operand->type.data == DataType::kFloat32 || operand->type.data == DataType::kFloat16;
+}
+
+bool is_float_convolution(const Instruction& step) {
+  return step.as<Conv>() != nullptr && holds_floats(step.inputs[0]) && holds_floats(step.outputs[0]) &&
+         find_obstacle(step) == nullptr;
+}
+
+// With one group.
+bool is_product(const Instruction& step) {
+  return is_float_convolution(step) && !step.as<Conv>()->depthwise &&
+         step.inputs[1]->shape[3] == step.inputs[0]->shape[3];
+}
+
+// Its epilogue reads no tensor, and its channels are whole vectors.
+bool suits_tail(const Instruction& step) {
+  return step.inputs.size() <= Epilogue::kFirstInput && !result_type(step).quantized() &&
+         step.outputs[0]->shape[3] % 4 == 0;
+}
+
+bool is_depthwise_tail(const Instruction& step) {
+  constexpr int64_t kMostTaps = 49;
+  if (!is_float_convolution(step) || !is_plain_depthwise(step) || !suits_tail(step)) return false;
+  const Window& window = step.as<Conv>()->window;
+  return holds_floats(step.inputs[1]) && window.taps() <= kMostTaps && window.y.dilation == 1 && window.x.dilation == 1;
+}
+
+bool is_mean_of(const Instruction& step, const Operand& image) {
+  const Reduce* reduce = step.as<Reduce>();
+  if (reduce == nullptr || reduce->mode != Reduce::Mode::kMean) return false;
+  const Operand& x = *step.inputs[0];
+  return x.root() == image.root() && x.offset == image.offset && x.type == image.type &&
+         holds_floats(step.outputs[0]) &&
+         Shape{reduce->outer, reduce->length, reduce->inner} ==
+             Shape{image.shape[0], image.shape.product(1, 3), image.shape[3]};
+}
+
+bool is_multiplication(const Instruction& step) {
+  const Elementwise* formula = step.as<Elementwise>();
+  if (formula == nullptr || step.inputs.size() != 2 || !std::ranges::all_of(step.inputs, holds_floats)) return false;
+  const std::vector<Term>& terms = formula->expression.terms;
+  return terms.size() == 3 && terms[0].op == Opcode::kInput && terms[1].op == Opcode::kInput &&
+         terms[2].op == Opcode::kMul && terms[2].a != terms[2].b;
+}
+
+class Fuser {
+ public:
+  explicit Fuser(Program& program) : flow_(program) {}
+  Fuser(const Fuser&) = delete;
+  Fuser& operator=(const Fuser&) = delete;
+  ~Fuser() { flow_.erase_removed(); }
+
+  // As after a squeeze and excitation.
+  void absorb_factors(Instruction& step) {
+    if (!is_product(step)) return;
+    const Shape& in = step.inputs[0]->shape;
+    Instruction* scaling = flow_.private_producer(step.inputs[0], step);
+    if (scaling == nullptr || !is_multiplication(*scaling)) return;
+    const size_t position = scaling->inputs[0]->shape == in ? 0 : 1;
+    Operand* factors = scaling->inputs[1 - position];
+    if (scaling->inputs[position]->shape != in || factors->shape.rank() == 0 || factors->elements() != in[3] ||
+        factors->shape.last() != in[3])
+      return;
+    auto fused = std::make_shared<Fused>();
+    fused->product = step;
+    fused->product.inputs[0] = scaling->inputs[position];
+    fused->factors = factors;
+    flow_.remove(*scaling);
+    replace(step, std::move(fused));
+  }
+
+  void absorb_product(Instruction& step) {
+    if (!is_depthwise_tail(step)) return;
+    Instruction* product = flow_.private_producer(step.inputs[0], step);
+    if (product == nullptr || !is_product(*product) || !suits_tail(*product) ||
+        product->outputs[0]->shape != step.inputs[0]->shape)
+      return;
+    // A shader has one formula.
+    if (step.epilogue && product->epilogue && step.epilogue->expression.terms != product->epilogue->expression.terms)
+      return;
+    auto fused = std::make_shared<Fused>();
+    fused->product = *product;
+    fused->depthwise = step;
+    flow_.remove(*product);
+    replace(step, std::move(fused));
+  }
+
+  void absorb_into_producer(Instruction& step) {
+    Instruction* producer = step.as<Reduce>() != nullptr ? flow_.producer(step.inputs[0]) : nullptr;
+    if (producer == nullptr) return;
+    const Fused* earlier = producer->as<Fused>();
+    if (earlier != nullptr ? !earlier->depthwise || earlier->mean : !is_product(*producer) || !suits_tail(*producer))
+      return;
+    if (!is_mean_of(step, *producer->outputs[0])) return;
+    auto fused = earlier != nullptr ? std::make_shared<Fused>(*earlier) : std::make_shared<Fused>();
+    if (earlier == nullptr) fused->product = *producer;
+    fused->mean = step;
+    flow_.remove(step);
+    replace(*producer, std::move(fused));
+  }
+
+ private:
+  void replace(Instruction& step, std::shared_ptr<Fused> fused) {
+    Instruction whole{fused, fused->product.inputs, fused->last_convolution().outputs, fused->product.source};
+    if (fused->factors != nullptr) whole.inputs.push_back(fused->factors);
+    if (fused->depthwise) {
+      whole.inputs.insert(whole.inputs.end(), fused->depthwise->inputs.begin() + 1, fused->depthwise->inputs.end());
+      whole.outputs.push_back(fused->product.outputs[0]);
+    }
+    if (fused->mean) whole.outputs.push_back(fused->mean->outputs[0]);
+    flow_.drop(step);
+    step = std::move(whole);
+    flow_.add(step);
+  }
+
+  Dataflow flow_;
+};
+
+}  // namespace
+
+void fuse_into_products(Program& program, bool with_tails) {
+  Fuser fuser(program);
+  for (Instruction& step : program.instructions) {
+    fuser.absorb_factors(step);
+    if (!with_tails) continue;
+    fuser.absorb_product(step);
+    fuser.absorb_into_producer(step);
+  }
+}
+
+}  // namespace rp::gpu

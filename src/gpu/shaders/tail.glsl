@@ -1,0 +1,108 @@
+// What may follow a product in the same dispatch: a depthwise convolution, and then the mean of each channel. A group
+// keeps the region that its patch of the output needs in shared memory. Channels come in whole vectors, and all sizes
+// are compiled in.
+
+#define TAIL_WEIGHTS T13  // Absent where only the mean follows.
+#define TAIL_BIAS T14
+#define MEANS T15  // If present, gets each patch's share.
+#define FORMULA_ON_PRODUCT ((V13 & 2) != 0)
+#define FORMULA_ON_TAIL ((V13 & 4) != 0)
+#define TAIL_HEIGHT S27
+#define TAIL_WIDTH S28
+#define PATCH_HEIGHT S29
+#define PATCH_WIDTH S30
+#define REGION_HEIGHT S31
+#define REGION_WIDTH S32
+#define TAIL_TAPS_Y S33
+#define TAIL_TAPS_X S34
+#define TAIL_STRIDE_Y S35
+#define TAIL_STRIDE_X S36
+#define TAIL_BEFORE_Y S37
+#define TAIL_BEFORE_X S38
+#define TAIL_LEAST intBitsToFloat(S39)
+#define TAIL_MOST intBitsToFloat(S40)
+#define REGION_START S41  // In shared memory. The weights of each tap follow the region, and then the bias.
+#define WEIGHTS_START (REGION_START + REGION_HEIGHT * REGION_WIDTH * COLUMN_THREADS)
+#define TAIL_TAPS (TAIL_TAPS_Y * TAIL_TAPS_X)
+#define PIXEL_THREADS (THREADS / COLUMN_THREADS)
+
+// The x, y and image of its first pixel.
+ivec4 locate_patch(int block) {
+  int across = (TAIL_WIDTH + PATCH_WIDTH - 1) / PATCH_WIDTH;
+  int down = (TAIL_HEIGHT + PATCH_HEIGHT - 1) / PATCH_HEIGHT;
+  return ivec4(block % across * PATCH_WIDTH, block / across % down * PATCH_HEIGHT, block / (across * down), 0);
+}
+
+// At the edges it moves inwards.
+ivec4 locate_region(int block) {
+  ivec4 first = locate_patch(block);
+  return ivec4(min(max(first.x * TAIL_STRIDE_X - TAIL_BEFORE_X, 0), OUT_WIDTH - REGION_WIDTH),
+               min(max(first.y * TAIL_STRIDE_Y - TAIL_BEFORE_Y, 0), OUT_HEIGHT - REGION_HEIGHT), first.z, 0);
+}
+
+int region_pixel(int block, int row) {
+  ivec4 region = locate_region(block);
+  return (region.z * OUT_HEIGHT + region.y + row / REGION_WIDTH) * OUT_WIDTH + region.x + row % REGION_WIDTH;
+}
+
+// Each thread fetches at most one vector for the group.
+vec4 load_tail_weights(int channel) {
+  int tap = LOCAL_ID / COLUMN_THREADS;
+  if (tap < TAIL_TAPS) return F13 != 0 ? load_stored4(TAIL_WEIGHTS, tap * COLUMNS + channel, 4) : vec4(1.0);
+  return F14 != 0 && tap == TAIL_TAPS ? load_stored4(TAIL_BIAS, channel, 4) : vec4(0.0);
+}
+
+vec4 apply_formula(vec4 x, bool applies) {
+  if (!applies) return x;
+  vec4 inputs[8];
+  inputs[0] = x;
+  return evaluate(inputs);
+}
+
+vec4 convolve_region(ivec4 region, int y, int x, int vector) {
+  vec4 sum = floats_of4(SHARED(WEIGHTS_START + TAIL_TAPS * COLUMN_THREADS + vector));
+  int top = y * TAIL_STRIDE_Y - TAIL_BEFORE_Y - region.y;
+  int left = x * TAIL_STRIDE_X - TAIL_BEFORE_X - region.x;
+  UNROLL for (int tap = 0; tap < TAIL_TAPS; ++tap) {
+    int row = top + tap / TAIL_TAPS_X;
+    int column = left + tap % TAIL_TAPS_X;
+    if (uint(row) < uint(REGION_HEIGHT) && uint(column) < uint(REGION_WIDTH)) {
+      sum += floats_of4(SHARED(REGION_START + (row * REGION_WIDTH + column) * COLUMN_THREADS + vector)) *
+             floats_of4(SHARED(WEIGHTS_START + tap * COLUMN_THREADS + vector));
+    }
+  }
+  return apply_formula(limit(sum, TAIL_LEAST, TAIL_MOST), FORMULA_ON_TAIL);
+}
+
+void run_tail(int block, int channel, vec4 weights, bool works) {
+  if (LOCAL_ID < (TAIL_TAPS + 1) * COLUMN_THREADS) SHARED(WEIGHTS_START + LOCAL_ID) = bits_of4(weights);
+  SYNCHRONIZE;
+  int vector = LOCAL_ID % COLUMN_THREADS;
+  int lane = LOCAL_ID / COLUMN_THREADS;
+  ivec4 first = locate_patch(block);
+  vec4 total = vec4(0.0);
+  for (int done = 0; done < PATCH_HEIGHT * PATCH_WIDTH; done += PIXEL_THREADS) {
+    int y = first.y + (done + lane) / PATCH_WIDTH;
+    int x = first.x + (done + lane) % PATCH_WIDTH;
+    if (works && y < min(first.y + PATCH_HEIGHT, TAIL_HEIGHT) && x < TAIL_WIDTH) {
+      vec4 result = convolve_region(locate_region(block), y, x, vector);
+      store4(OUTPUT, ((first.z * TAIL_HEIGHT + y) * TAIL_WIDTH + x) * COLUMNS + channel, 4, result);
+      total += result;
+    }
+  }
+  if (F15 != 0) {
+    int lanes = min(PIXEL_THREADS, PATCH_HEIGHT * PATCH_WIDTH);
+    int parts = min(lanes, 8);
+    SHARED(LOCAL_ID) = bits_of4(total);
+    SYNCHRONIZE;
+    if (lane < parts) {
+      total = sum_shared(LOCAL_ID, parts * COLUMN_THREADS, (lanes - lane + parts - 1) / parts, (lanes + parts - 1) / parts);
+      SHARED(LOCAL_ID) = bits_of4(total);
+    }
+    SYNCHRONIZE;
+    if (works && lane == 0) {
+      total = sum_shared(LOCAL_ID, COLUMN_THREADS, parts, parts);
+      store4(MEANS, block * COLUMNS + channel, 4, total / float(TAIL_HEIGHT * TAIL_WIDTH));
+    }
+  }
+}
