@@ -1,5 +1,7 @@
 #include "cpu/attention.h"
 
+#include <cmath>
+
 #include "cpu/formula.h"
 #include "cpu/panels.h"
 
@@ -36,8 +38,9 @@ class Factor {
       packer_.pack(matrix, panel, packed + packer_.bytes_for(panel.first_column), nullptr, scratch);
   }
 
+  // With `padding`, rows are filled up to whole panels with what it holds at those columns.
   void multiply(const float* left, int64_t left_stride, int64_t count, const std::byte* packed, float* output,
-                int64_t output_stride) const {
+                int64_t output_stride, const float* padding = nullptr) const {
     const std::byte* rows[kMostRows];
     for (int64_t row = 0; row < count; ++row) rows[row] = reinterpret_cast<const std::byte*>(left + row * left_stride);
     const DepthRun run{0, byte_size(DataType::kFloat32, depth_)};
@@ -52,7 +55,8 @@ class Factor {
                   .prefetch = packed};
     for (const Panel& panel : panels_) {
       task.panel = packed + packer_.bytes_for(panel.first_column);
-      task.columns = static_cast<size_t>(panel.columns);
+      task.columns = static_cast<size_t>(padding != nullptr ? panel.width : panel.columns);
+      if (padding != nullptr) task.bias = padding + panel.first_column;
       task.output = reinterpret_cast<std::byte*>(output + panel.first_column);
       panel.kernel.run(task);
     }
@@ -79,17 +83,22 @@ class AttentionOperator final : public Kernel {
         matrices_(a_.output.extents.product(0, rank_ - 2)),
         rows_(a_.output.extents[rank_ - 2]),
         length_(a_.keys.extents.last()),
+        padded_length_(a_.beta > 0 ? round_up(length_, tier_.lanes) : length_),
         keys_(tier_, *instruction.inputs[1], a_.keys, rows_),
         values_(tier_, *instruction.inputs[2], a_.values, rows_),
         blocks_(ceil_div(rows_, Factor::kMostRows)),
         prepared_(target.threads) {
     if (a_.mask) compile_mask();
+    if (padded_length_ != length_) {
+      padding_.resize(static_cast<size_t>(length_));
+      padding_.resize(static_cast<size_t>(padded_length_), -INFINITY);
+    }
     const int64_t work =
         rows_ * ceil_div(length_, tier_.lanes) * (a_.queries.extents.last() + a_.values.extents.last() + 20);
     tasks_ = std::min(matrices_ * blocks_, target.tasks_for(matrices_ * work));
     packed_keys_ = scratch_.add(keys_.packed_bytes());
     packed_values_ = scratch_.add(values_.packed_bytes());
-    scores_ = scratch_.add(byte_size(DataType::kFloat32, std::min(rows_, Factor::kMostRows) * length_));
+    scores_ = scratch_.add(byte_size(DataType::kFloat32, std::min(rows_, Factor::kMostRows) * padded_length_));
     spare_ = scratch_.add(std::max({keys_.scratch_bytes(), values_.scratch_bytes(), mask_.scratch_bytes()}));
     scratch_.offset = add_scratch(scratch_.stride * static_cast<size_t>(target.threads));
   }
@@ -127,9 +136,9 @@ class AttentionOperator final : public Kernel {
     const auto start = [&](const Layout& view) { return matrix_offset(view, matrix) + row * row_stride(view); };
     auto* scores = reinterpret_cast<float*>(own + scores_);
     keys_.multiply(instruction_.inputs[0]->as<float>() + start(a_.queries), row_stride(a_.queries), count,
-                   own + packed_keys_, scores, length_);
+                   own + packed_keys_, scores, padded_length_, padding_.empty() ? nullptr : padding_.data());
     if (a_.mask) {
-      Formula::Rows inputs[Expression::kMaxInputs] = {{own + scores_, byte_size(DataType::kFloat32, length_)}};
+      Formula::Rows inputs[Expression::kMaxInputs] = {{own + scores_, byte_size(DataType::kFloat32, padded_length_)}};
       for (size_t i = 0; i < mask_views_.size(); ++i) {
         const Operand& operand = *instruction_.inputs[Attention::kFirstMaskInput + i];
         inputs[i + 1] = {operand.as<std::byte>() + byte_size(operand.type.data, start(mask_views_[i])),
@@ -138,8 +147,9 @@ class AttentionOperator final : public Kernel {
       mask_.run(inputs, own + scores_, inputs[0].stride, static_cast<size_t>(count), static_cast<size_t>(length_),
                 own + spare_);
     }
-    tier_.reduce.softmax(scores, static_cast<size_t>(count), static_cast<size_t>(length_), a_.beta, false, scores);
-    values_.multiply(scores, length_, count, own + packed_values_,
+    tier_.reduce.softmax(scores, static_cast<size_t>(count), static_cast<size_t>(padded_length_), a_.beta, false,
+                         scores);
+    values_.multiply(scores, padded_length_, count, own + packed_values_,
                      instruction_.outputs[0]->as<float>() + start(a_.output), row_stride(a_.output));
   }
 
@@ -150,6 +160,9 @@ class AttentionOperator final : public Kernel {
   int64_t matrices_;
   int64_t rows_;
   int64_t length_;
+  int64_t
+      padded_length_;  // Whole vectors are the fastest, so rows of scores are filled up with ones that weigh nothing.
+  std::vector<float> padding_;
   Factor keys_;
   Factor values_;
   Formula mask_;

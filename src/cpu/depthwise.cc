@@ -25,7 +25,7 @@ class DepthwiseOperator final : public Kernel {
         constant_(instruction.inputs[1]->constant() &&
                   (instruction.inputs[2] == nullptr || instruction.inputs[2]->constant())),
         weights_(target.tier, instruction, window_),
-        writer_(target.tier, instruction, instruction.as<Conv>()->activation, false),
+        writer_(target.tier, instruction, instruction.as<Conv>()->activation, ResultWriter::Skill::kNone),
         byte_output_(writer_.byte_output()) {
     for (const DepthwiseKernels::Variant& variant : (bytes ? tier_.byte_depthwise : tier_.float_depthwise).variants) {
       const bool tuned = static_cast<int64_t>(variant.taps) == window_.x.size &&

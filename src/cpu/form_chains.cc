@@ -17,6 +17,7 @@ constexpr int64_t kMostBands = 64;
 constexpr double kHandOver = 5000;       // Of a step to other threads and back.
 constexpr double kCallCost = 400;        // Of a kernel.
 constexpr double kCyclesPerByte = 0.06;  // Written to and read from beyond the L2 cache, or another core's.
+constexpr double kLargeResult = 4;       // How much more that is for one which fills the L2 cache as many times over.
 constexpr double kUnevenCores = 0.15;    // The part of a band that the others wait for the slowest thread.
 
 bool is_image(const Operand& operand) { return operand.rank() == 4 && operand.shape[0] == 1 && operand.shape[1] > 1; }
@@ -108,7 +109,8 @@ class ChainFormer {
   double passing_cost(const Member& member) const {
     const auto bytes = static_cast<double>(member.layer.output().bytes());
     const bool far = target_.threads > 1 || 2 * bytes > static_cast<double>(target_.l2_bytes);
-    return (far ? bytes * kCyclesPerByte / target_.threads : 0) + (target_.threads > 1 ? kHandOver : 0);
+    const double rate = kCyclesPerByte * std::clamp(bytes / static_cast<double>(target_.l2_bytes), 1.0, kLargeResult);
+    return (far ? bytes * rate / target_.threads : 0) + (target_.threads > 1 ? kHandOver : 0);
   }
 
   // With the best number of bands whose data fits in the cache.

@@ -35,9 +35,20 @@ class GatherOperator final : public Kernel {
  private:
   template <class Index>
   bool copy(const Index* indices, Share picks) const {
+    if (g_.indexed.rank() == 1) {
+      if (slice_bytes_ == 4) return copy<true, 4>(indices, picks);
+      if (slice_bytes_ >= 16 && slice_bytes_ <= 32) return copy<true, 16>(indices, picks);
+      if (slice_bytes_ > 32 && slice_bytes_ <= 64) return copy<true, 32>(indices, picks);
+    }
+    return copy<false, 0>(indices, picks);
+  }
+
+  // A short slice costs less than a call of memcpy(), as two moves of `kPiece` bytes that may overlap.
+  template <bool kOneAxis, size_t kPiece, class Index>
+  bool copy(const Index* indices, Share picks) const {
     const size_t bytes = slice_bytes_;
     const auto slices = static_cast<size_t>(g_.indexed.elements());
-    const int depth = g_.indexed.rank();
+    const int depth = kOneAxis ? 1 : g_.indexed.rank();
     const int64_t* sizes = g_.indexed.begin();
     for (int64_t block = 0; block < g_.batches * g_.outer; ++block) {
       const Index* own = indices + (g_.batches == 1 ? 0 : block / g_.outer * g_.count * depth);
@@ -48,11 +59,13 @@ class GatherOperator final : public Kernel {
         size_t position = 0;
         for (int axis = 0; axis < depth; ++axis) {
           const Index index = own[pick * depth + axis];
-          if (static_cast<uint64_t>(index) >= static_cast<uint64_t>(sizes[axis])) return false;
-          position = position * static_cast<size_t>(sizes[axis]) + static_cast<size_t>(index);
+          const auto size = kOneAxis ? slices : static_cast<size_t>(sizes[axis]);
+          if (static_cast<uint64_t>(index) >= size) return false;
+          position = position * size + static_cast<size_t>(index);
         }
         const std::byte* slice = from + position * bytes;
-        bytes == sizeof(float) ? std::memcpy(to, slice, sizeof(float)) : std::memcpy(to, slice, bytes);
+        kPiece == 0 && bytes == 4 ? std::memcpy(to, slice, 4) : std::memcpy(to, slice, kPiece != 0 ? kPiece : bytes);
+        if constexpr (kPiece > 4) std::memcpy(to + bytes - kPiece, slice + bytes - kPiece, kPiece);
       }
     }
     return true;

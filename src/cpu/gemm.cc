@@ -23,7 +23,8 @@ class GemmOperator final : public Kernel {
         g_(instruction),
         input_(target.tier, g_, arithmetic != Arithmetic::kFloat),
         weights_(target, instruction, g_, input_.runs(), input_.run_depth()),
-        writer_(target.tier, instruction, g_.activation, true),
+        writer_(target.tier, instruction, g_.activation,
+                arithmetic == Arithmetic::kFloat ? ResultWriter::Skill::kSlopes : ResultWriter::Skill::kAddend),
         byte_output_(writer_.byte_output()),
         row_factor_(arithmetic == Arithmetic::kBytes ? -signed_zero_point(instruction.inputs[1]->type) : 0),
         prepared_(target.threads) {
@@ -224,19 +225,21 @@ class GemmOperator final : public Kernel {
       gemm.output = output + static_cast<size_t>(offset) * writer_.element_size();
       gemm.addend = writer_.addend(pixel, first + offset);
       gemm.addend_stride = writer_.addend_stride();
-      multiply(block, panel, gemm);
+      multiply(block, panel, writer_.slopes(first + offset), gemm);
     }
     if (writer_.has_formula())
       writer_.finish(output, gemm.output_stride, pixel, block.pixels(), first, channels, own + formula_);
   }
 
-  void multiply(const PixelBlock& block, const Panel& panel, GemmTask& gemm) const {
+  void multiply(const PixelBlock& block, const Panel& panel, const float* slopes, GemmTask& gemm) const {
     gemm.columns = static_cast<size_t>(panel.columns);
     const auto step_bytes = static_cast<size_t>(4 * panel.width);
     // What follows a depth block is the next one, or the next panel.
     gemm.prefetch_step = weights_.prepacked() ? panel.prefetch_step(block.pixels()) : 0;
     for (const DepthBlock& depth : depth_blocks_) {
-      const Clamp range = &depth == &depth_blocks_.back() ? writer_.activation() : Clamp{};
+      const bool last = &depth == &depth_blocks_.back();
+      const Clamp range = last ? writer_.activation() : Clamp{};
+      gemm.slopes = last ? slopes : nullptr;
       gemm.min = range.min;
       gemm.max = range.max;
       gemm.runs = runs_.data() + depth.first_run;

@@ -4,7 +4,7 @@
 
 namespace rp::cpu {
 
-ResultWriter::ResultWriter(const Tier& tier, const Instruction& instruction, Clamp activation, bool kernel_adds)
+ResultWriter::ResultWriter(const Tier& tier, const Instruction& instruction, Clamp activation, Skill skill)
     : instruction_(instruction),
       type_(result_type(instruction)),
       activation_(activation),
@@ -12,7 +12,7 @@ ResultWriter::ResultWriter(const Tier& tier, const Instruction& instruction, Cla
       element_size_(rp::element_size(type_.data)),
       output_size_(rp::element_size(instruction.outputs[0]->type.data)),
       output_stride_(channels_ * output_size_) {
-  if (!instruction.epilogue || absorb(instruction.epilogue->expression, kernel_adds)) return;
+  if (!instruction.epilogue || absorb(instruction.epilogue->expression, skill, static_cast<size_t>(tier.lanes))) return;
   std::vector<Formula::Input> inputs{{type_}};
   for (size_t i = Epilogue::kFirstInput; i < instruction.inputs.size(); ++i) {
     const Operand* operand = instruction.inputs[i];
@@ -26,21 +26,40 @@ ResultWriter::ResultWriter(const Tier& tier, const Instruction& instruction, Cla
   has_formula_ = true;
 }
 
-// Takes clamp(result) and clamp(result + residual).
-bool ResultWriter::absorb(const Expression& expression, bool kernel_adds) {
+// Null unless the term is one of the epilogue's further inputs.
+const Operand* ResultWriter::float_operand(const Term& term) const {
+  if (term.op != Opcode::kInput || term.a == 0) return nullptr;
+  const Operand* operand = instruction_.inputs[Epilogue::kFirstInput + term.a - 1];
+  return is_float32(operand->type) ? operand : nullptr;
+}
+
+// Takes clamp(prelu(result + addend, slopes)), in which each step may be missing.
+bool ResultWriter::absorb(const Expression& expression, Skill skill, size_t lanes) {
   if (!is_float32(type_) || !is_float32(instruction_.outputs[0]->type) || activation_.limits_anything()) return false;
   const std::vector<Term>& terms = expression.terms;
+  const auto is_result = [](const Term& term) { return term.op == Opcode::kInput && term.a == 0; };
   const bool clamped = terms.back().op == Opcode::kClamp;
-  const Term& term = clamped ? terms[terms.back().a] : terms.back();
-  if (term.op != Opcode::kInput) {
-    if (!kernel_adds || term.op != Opcode::kAdd || terms[term.a].op != Opcode::kInput ||
-        terms[term.b].op != Opcode::kInput || term.a == term.b) {
-      return false;
-    }
-    const Operand* residual = instruction_.inputs[Epilogue::kFirstInput];
-    if (!is_float32(residual->type) || residual->elements() != instruction_.outputs[0]->elements()) return false;
-    addend_ = residual;
+  const Term* term = clamped ? &terms[terms.back().a] : &terms.back();
+
+  std::vector<float> slopes;
+  if (term->op == Opcode::kPrelu && skill >= Skill::kSlopes) {
+    const Operand* operand = float_operand(terms[term->b]);
+    const bool by_channel = operand != nullptr && operand->constant() && operand->bytes() == channels_ * sizeof(float);
+    if (!by_channel && terms[term->b].op != Opcode::kConstant) return false;
+    slopes.resize(channels_ + lanes, terms[term->b].value);
+    if (by_channel) std::copy_n(operand->as<float>(), channels_, slopes.begin());
+    term = &terms[term->a];
   }
+  if (!is_result(*term)) {
+    if (skill < Skill::kAddend || term->op != Opcode::kAdd) return false;
+    const Operand* addend = is_result(terms[term->a])   ? float_operand(terms[term->b])
+                            : is_result(terms[term->b]) ? float_operand(terms[term->a])
+                                                        : nullptr;
+    if (addend == nullptr || addend->bytes() < channels_ * sizeof(float)) return false;
+    addend_ = addend;
+    addend_stride_ = addend->elements() == instruction_.outputs[0]->elements() ? channels_ * sizeof(float) : 0;
+  }
+  slopes_ = std::move(slopes);
   if (clamped) activation_ = terms.back().range;
   return true;
 }

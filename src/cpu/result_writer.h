@@ -6,10 +6,13 @@
 namespace rp::cpu {
 
 // The way from the sums of a Conv or a MatMul to its output, which is a matrix of pixels by channels. A micro-kernel
-// applies the activation and, if it can, a residual sum. Any other epilogue runs on each block while that is in cache.
+// applies the activation and what else it can. Any other epilogue runs on each block while that is in cache.
 class ResultWriter {
  public:
-  ResultWriter(const Tier& tier, const Instruction& instruction, Clamp activation, bool kernel_adds);
+  // What the micro-kernel can do to floats before it clamps them. Each includes those before it.
+  enum class Skill : uint8_t { kNone, kAddend, kSlopes };
+
+  ResultWriter(const Tier& tier, const Instruction& instruction, Clamp activation, Skill skill);
 
   // What the micro-kernel writes.
   const TensorType& type() const { return type_; }
@@ -28,18 +31,21 @@ class ResultWriter {
            static_cast<size_t>(channel) * output_size_;
   }
   // What the micro-kernel adds, or null.
-  size_t addend_stride() const { return channels_ * sizeof(float); }
+  size_t addend_stride() const { return addend_stride_; }
   const std::byte* addend(int64_t pixel, int64_t channel) const {
     return addend_ == nullptr ? nullptr
                               : addend_->as<std::byte>() + static_cast<size_t>(pixel) * addend_stride() +
                                     static_cast<size_t>(channel) * sizeof(float);
   }
+  // Of a PReLU, padded to whole vectors, or null.
+  const float* slopes(int64_t channel) const { return slopes_.empty() ? nullptr : slopes_.data() + channel; }
 
   void finish(const std::byte* block, size_t block_stride, int64_t pixel, int64_t pixels, int64_t channel,
               int64_t channels, std::byte* scratch) const;
 
  private:
-  bool absorb(const Expression& expression, bool kernel_adds);
+  bool absorb(const Expression& expression, Skill skill, size_t lanes);
+  const Operand* float_operand(const Term& term) const;
 
   const Instruction& instruction_;
   TensorType type_;
@@ -49,6 +55,8 @@ class ResultWriter {
   size_t output_size_;
   size_t output_stride_;
   const Operand* addend_ = nullptr;
+  size_t addend_stride_ = 0;
+  std::vector<float> slopes_;
   bool has_formula_ = false;
   Formula formula_;
   struct Extra {

@@ -55,6 +55,7 @@ struct GemmTask {
   const float* bias;        // The rest is for float output.
   const std::byte* addend;  // May be null, or the output itself.
   size_t addend_stride;
+  const float* slopes;  // Null, or by column, what a negative result is multiplied by before the clamp.
   float min;
   float max;
 

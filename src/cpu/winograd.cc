@@ -19,7 +19,7 @@ class WinogradOperator final : public Kernel {
         x_(*instruction.inputs[0]),
         g_(std::move(geometry)),
         tiling_(tiling),
-        writer_(target.tier, instruction, g_.activation, true),
+        writer_(target.tier, instruction, g_.activation, ResultWriter::Skill::kAddend),
         tile_rows_(ceil_div(g_.out_height, tiling.y->outputs)),
         tile_columns_(ceil_div(g_.out_width, tiling.x->outputs)),
         tiles_(g_.images * tile_rows_ * tile_columns_),

@@ -14,13 +14,20 @@ bool can_take_epilogue(const Instruction& instruction) {
   return (kind == PrimitiveKind::kConv || kind == PrimitiveKind::kMatMul) && !instruction.epilogue;
 }
 
+bool fills_last_axes(const Shape& part, const Shape& whole) {
+  const Shape aligned = part.extended(whole.rank());
+  int axis = whole.rank();
+  while (axis > 0 && aligned[axis - 1] == whole[axis - 1]) --axis;
+  return aligned.product(0, axis) == 1;
+}
+
 // Whether each of the formula's inputs is as large as the result, or has one element a channel, or one in all. A
 // constant may also be shorter, where a result's channels are those of several pixels.
 bool inputs_line_up(const Instruction& formula, const Shape& result) {
   const auto lines_up = [&](const Operand* input) {
     const int64_t count = input->elements();
     if (count == result.elements() || count == 1) return true;
-    return input->shape.last() == count &&
+    return fills_last_axes(input->shape, formula.outputs[0]->shape) &&
            (count == result.last() || (input->constant() && result.last() % count == 0));
   };
   return formula.outputs[0]->elements() == result.elements() &&

@@ -53,6 +53,31 @@ TEST(Fusion, ResidualAndActivationJoinAFloatConvolution) {
                            {.kernels = "gemm_f32"});
 }
 
+TEST(Fusion, SlopesAndAddendsJoinAFloatConvolution) {
+  expect_matches_reference(24,
+                           [](Sketch& s) {
+                             Operand* y = layer(s, image(s, kFloat32, s.pick<int64_t>({5, 300})), 1, s.between(16, 70));
+                             const Shape channels{y->shape[3]};
+                             if (s.chance(0.7))
+                               y = binary(s, kAdd, y, s.variable(kFloat32, s.pick({y->shape, channels, Shape{}})));
+                             Operand* slopes = s.chance(0.8) ? s.fixed(kFloat32, s.pick({channels, Shape{}}))
+                                                             : s.variable(kFloat32, channels);
+                             return clamp(s, binary(s, kPrelu, y, slopes), s.activation());
+                           },
+                           {.kernels = "gemm_f32"});
+}
+
+TEST(Fusion, ABiasForEachHeadJoinsItsLayer) {
+  expect_matches_reference(8,
+                           [](Sketch& s) {
+                             const Shape heads{s.between(2, 5), s.between(8, 17)};
+                             Operand* y = layer(s, image(s, kFloat32, 7), 1, heads.elements());
+                             y = s.reshape(y, {y->shape.product(0, 3), heads[0], heads[1]});
+                             return binary(s, kAdd, y, s.fixed(kFloat32, heads));
+                           },
+                           {.kernels = "gemm_f32"});
+}
+
 TEST(Fusion, ALongerFormulaJoinsADepthwiseConvolution) {
   expect_matches_reference(12,
                            [](Sketch& s) {

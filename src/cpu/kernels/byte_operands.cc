@@ -66,6 +66,10 @@ void arrange_weights(std::byte* run, size_t steps, size_t vectors) {
     // The first weight of each of four columns, then the second, and so on.
     const U8 bytes = load<U8>(vector);
     store(vector, __builtin_shufflevector(bytes, bytes, 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15));
+#elif defined(RP_TIER_avx2)
+    // The first two weights of each column, and then the other two.
+    const U16 pairs = load<U16>(vector);
+    store(vector, __builtin_shufflevector(pairs, pairs, 0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15));
 #else
     // A column's weights in the order 0, 2, 1, 3, so that shifts part them into pairs.
     const U32 words = load<U32>(vector);

@@ -3,17 +3,21 @@
 namespace rp::cpu::RP_TIER {
 namespace {
 
-// Enough independent sums to hide the multiplier's latency.
-constexpr int kPixels = 8;
-static_assert(kPixels <= DepthwiseKernels::kSpareColumns);
+// Two vectors of channels at once halve the work on addresses, where there are the registers for it. With AVX2 they
+// also make a whole cache line, which may be gone by the time that its other half is wanted.
+template <int kTaps>
+constexpr int kWidest = kRegisters == 32 || (kLanes == 8 && kTaps == 3) ? 2 : 1;
 
-// Two vectors of channels at once halve the work on addresses, where there are the registers for it.
-constexpr int kWidest = kRegisters / 16;
+// Enough independent sums to hide the multiplier's latency.
+template <int kTaps>
+constexpr int kTilePixels = kRegisters == 32 ? 8 : 8 / kWidest<kTaps>;
+static_assert(DepthwiseKernels::kSpareColumns == 8);
 
 // Some vectors of channels for kPixels neighbouring outputs. `kTaps` is 0 where the geometry is not known in advance.
 // With `kChecked`, columns outside the line are skipped.
 template <class Sum, int kVectors, int kTaps, int kStride, bool kChecked>
 struct Tile {
+  static constexpr int kPixels = kTilePixels<kTaps>;
   Sum sums[kPixels][kVectors];
 
   template <class Visitor>
@@ -115,18 +119,19 @@ RP_INLINE void float_tile(const DepthwiseTask& task, size_t first, size_t channe
 
 template <int kTaps, int kStride>
 void convolve_floats(const DepthwiseTask& t) {
+  constexpr int kPixels = kTilePixels<kTaps>;
   const auto span = static_cast<ptrdiff_t>((kPixels - 1) * t.stride + (t.taps - 1) * t.dilation + 1);
   const size_t channels = t.channels;
   for (size_t first = 0; first < t.pixels; first += kPixels) {
     const ptrdiff_t column = t.first_column + static_cast<ptrdiff_t>(first * t.stride);
     size_t channel = 0;
     if (column >= 0 && column + span <= static_cast<ptrdiff_t>(t.columns) && first + kPixels <= t.pixels) {
-      for (; channel + kWidest * kLanes <= channels; channel += kWidest * kLanes) {
-        float_tile<kWidest, kTaps, kStride, false>(t, first, channel, kVectorBytes);
+      for (; channel + kWidest<kTaps> * kLanes <= channels; channel += kWidest<kTaps> * kLanes) {
+        float_tile<kWidest<kTaps>, kTaps, kStride, false>(t, first, channel, kVectorBytes);
       }
-    } else if constexpr (kWidest > 1) {
-      for (; channel + kWidest * kLanes <= channels; channel += kWidest * kLanes) {
-        float_tile<kWidest, kTaps, kStride, true>(t, first, channel, kVectorBytes);
+    } else if constexpr (kWidest<kTaps> > 1) {
+      for (; channel + kWidest<kTaps> * kLanes <= channels; channel += kWidest<kTaps> * kLanes) {
+        float_tile<kWidest<kTaps>, kTaps, kStride, true>(t, first, channel, kVectorBytes);
       }
     }
     for (; channel < channels; channel += kLanes) {
@@ -140,6 +145,7 @@ void convolve_floats(const DepthwiseTask& t) {
 // The packed lines hold their padding and have room to spare, so nothing is checked before the stores.
 template <int kVectors, int kTaps, int kStride>
 RP_INLINE void byte_tile(const DepthwiseTask& task, size_t first, size_t channel, size_t count) {
+  constexpr int kPixels = kTilePixels<kTaps>;
   constexpr int kPixelsAtOnce = 4 / kVectors;
   Tile<I32, kVectors, kTaps, kStride, false> tile;
   const uint32_t* needed = task.lines_needed + channel / kLanes;
@@ -170,11 +176,12 @@ RP_INLINE void byte_tile(const DepthwiseTask& task, size_t first, size_t channel
 
 template <int kTaps, int kStride>
 void convolve_bytes(const DepthwiseTask& t) {
+  constexpr int kPixels = kTilePixels<kTaps>;
   const size_t channels = t.channels;
   for (size_t first = 0; first < t.pixels; first += kPixels) {
     size_t channel = 0;
-    for (; channel + kWidest * kLanes <= channels; channel += kWidest * kLanes) {
-      byte_tile<kWidest, kTaps, kStride>(t, first, channel, kWidest * kLanes);
+    for (; channel + kWidest<kTaps> * kLanes <= channels; channel += kWidest<kTaps> * kLanes) {
+      byte_tile<kWidest<kTaps>, kTaps, kStride>(t, first, channel, kWidest<kTaps> * kLanes);
     }
     for (; channel < channels; channel += kLanes) {
       byte_tile<1, kTaps, kStride>(t, first, channel, min<size_t>(channels - channel, kLanes));

@@ -12,7 +12,11 @@ RP_INLINE Sum weights_of_pass(const std::byte* address, [[maybe_unused]] int pas
   if constexpr (std::is_same_v<Sum, F32> || kBytePasses == 1) {
     return load<Sum>(address);
   } else {
+#if defined(RP_TIER_avx2)
+    return as<I32>(_mm256_cvtepi8_epi16(load<__m128i>(address + pass * kVectorBytes / 2)));
+#else
     return as<I32>(as<I16>(pass == 0 ? load<U16>(address) << 8 : load<U16>(address)) >> 8);
+#endif
   }
 }
 

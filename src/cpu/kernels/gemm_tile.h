@@ -71,6 +71,11 @@ struct Tile {
         if (v + 1 == kVectors) addend += stride;
       });
     }
+    if (kArithmetic == Arithmetic::kFloat && t.slopes != nullptr) {
+      for_each_sum([&](int r, int v) RP_LAMBDA {
+        values[r][v] = values[r][v] < 0 ? values[r][v] * load<F32>(t.slopes + v * kLanes) : values[r][v];
+      });
+    }
     const F32 low = splat(t.min);
     const F32 high = splat(t.max);
     const size_t stride = t.output_stride;
