@@ -35,12 +35,9 @@ sanitize: build
 	ctest --preset sanitize
 	REDPOLL_COMMAND=build/sanitize/bin/redpoll $(VENV)/bin/pytest tests/python/cli
 
-# MODELS names .tflite files, or folders of them.
-MODELS ?= examples/shapes
 bench: build
 	@scripts/setup.sh python
-	$(BUILD)/bin/bench_kernels --benchmark_counters_tabular
-	PYTHONPATH=$(BUILD)/python $(VENV)/bin/python bench/models.py $(MODELS)
+	bench/run.sh $(MODELS)
 
 lint: build
 	@scripts/setup.sh python lint

@@ -1,7 +1,9 @@
 // Times each micro-kernel of each tier that runs here, on data that fits in the L1 cache. Kernels that multiply report
 // their share of the core's measured peak; the others report elements a second. The data is all zeros.
+// With --peak, it prints only the chosen tier's peaks for floats and for bytes, in multiply-adds a second.
 #include <benchmark/benchmark.h>
 
+#include <cstdio>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -159,6 +161,8 @@ class Suite {
                                                                   {"bilinear", map.bilinear},
                                                                   {"look_up", map.look_up}};
     for (const auto& [name, function] : named) add_map(name, function);
+    for (int op = 0; op < kOpcodeCount; ++op)
+      add_map(format("int32/opcode_{}", op), tier_.integers.words.by_opcode[op]);
   }
 
   void add_reductions() const {
@@ -183,6 +187,8 @@ class Suite {
     add("resize/f32", 2048, 0, [=] { reduce.resize_floats(resize); });
     add("resize/u8", 2048, 0, [=] { reduce.resize_bytes(resize); });
     add("sum_rows", 2048, 0, [=] { reduce.sum_rows(area_of<float>(0), 16, 128, 0, area_of<float>(2)); });
+    add("sum_byte_rows", 2048, 0, [=] { reduce.sum_byte_rows(area(0), 16, 128, 0, 0, area(2)); });
+    add("find_peaks", 2048, 0, [=] { reduce.find_peaks(area_of<float>(0), 16, 128, 1, area_of<int32_t>(2)); });
     add("softmax", 2048, 0, [=] { reduce.softmax(area_of<float>(0), 16, 128, 1, false, area_of<float>(2)); });
   }
 
@@ -194,6 +200,11 @@ class Suite {
 }  // namespace rp::bench
 
 int main(int argc, char** argv) {
+  if (const rp::cpu::Tier* tier = nullptr; argc == 2 && std::string_view(argv[1]) == "--peak") {
+    if (!rp::cpu::choose_tier(tier).ok()) return 1;
+    std::printf("%g %g\n", rp::bench::measure_peak(*tier, false), rp::bench::measure_peak(*tier, true));
+    return 0;
+  }
   benchmark::Initialize(&argc, argv);
   std::vector<std::unique_ptr<rp::bench::Suite>> suites;
   for (const rp::cpu::Tier* tier : rp::cpu::runnable_tiers(false))

@@ -28,14 +28,39 @@ RP_SPIN(floats_512, "vfmadd231ps %%zmm14, %%zmm15, %%zmm\\i")
 RP_SPIN(bytes_512, "vpdpbusd %%zmm14, %%zmm15, %%zmm\\i")
 RP_SPIN(floats_256, "vfmadd231ps %%ymm14, %%ymm15, %%ymm\\i")
 RP_SPIN(bytes_256, "vpmaddwd %%ymm14, %%ymm15, %%ymm13\n vpaddd %%ymm13, %%ymm\\i, %%ymm\\i")
+RP_SPIN(bytes_256_vnni, "%{vex%} vpdpbusd %%ymm14, %%ymm15, %%ymm\\i")
 RP_SPIN(floats_128, "movaps %%xmm14, %%xmm13\n mulps %%xmm15, %%xmm13\n addps %%xmm13, %%xmm\\i")
 RP_SPIN(bytes_128, "movdqa %%xmm14, %%xmm13\n pmaddwd %%xmm15, %%xmm13\n paddd %%xmm13, %%xmm\\i")
 
 void spin(const cpu::Tier& tier, bool bytes) {
   if (tier.lanes == 4) return bytes ? bytes_128() : floats_128();
-  tier.lanes == 16 ? (bytes ? bytes_512() : floats_512()) : (bytes ? bytes_256() : floats_256());
+  if (tier.lanes == 16) {
+    bytes ? bytes_512() : floats_512();
+  } else {
+    !bytes ? floats_256() : tier.bytes.packed_rows == 4 ? bytes_256_vnni() : bytes_256();
+  }
   __asm__ volatile("vzeroupper");
 }
+
+#elif defined(__aarch64__)
+
+// `instructions` once for each of kSums registers, which it names as \i.
+#define RP_SPIN(name, instructions)                                                                              \
+  void name() {                                                                                                  \
+    int64_t rounds = kRounds;                                                                                    \
+    __asm__ volatile(                                                                                            \
+        ".arch armv8.2-a+dotprod\n .irp i,16,17,18,19,20,21,22,23,24,25,26,27,0\n movi v\\i\\().4s, 0\n .endr\n" \
+        "1: .irp i,16,17,18,19,20,21,22,23,24,25,26,27\n" instructions "\n .endr\n subs %0, %0, 1\n bne 1b"      \
+        : "+r"(rounds)                                                                                           \
+        :                                                                                                        \
+        : "cc", "v0", "v16", "v17", "v18", "v19", "v20", "v21", "v22", "v23", "v24", "v25", "v26", "v27");       \
+  }
+
+RP_SPIN(floats, "fmla v\\i\\().4s, v0.4s, v0.4s")
+RP_SPIN(shorts, "smlal v\\i\\().4s, v0.4h, v0.4h\n smlal2 v\\i\\().4s, v0.8h, v0.8h")
+RP_SPIN(dots, "sdot v\\i\\().4s, v0.16b, v0.16b")
+
+void spin(const cpu::Tier& tier, bool bytes) { !bytes ? floats() : tier.bytes.packed_rows == 2 ? shorts() : dots(); }
 
 #else
 #error "The peak of this architecture can't be measured; configure with -DREDPOLL_BENCHMARKS=OFF."
