@@ -22,6 +22,12 @@ bool is_float_convolution(const Instruction& step) {
          find_obstacle(step) == nullptr;
 }
 
+// Its weights and its epilogue have no need of x, which fusion takes away.
+bool reads_input_once(const Instruction& step) {
+  const auto is_x = [&](const Operand* input) { return input != nullptr && input->root() == step.inputs[0]->root(); };
+  return std::ranges::count_if(step.inputs, is_x) == 1;
+}
+
 // With one group.
 bool is_product(const Instruction& step) {
   return is_float_convolution(step) && !step.as<Conv>()->depthwise &&
@@ -71,7 +77,7 @@ class Fuser {
     if (!is_product(step)) return;
     const Shape& in = step.inputs[0]->shape;
     Instruction* scaling = flow_.private_producer(step.inputs[0], step);
-    if (scaling == nullptr || !is_multiplication(*scaling)) return;
+    if (scaling == nullptr || !is_multiplication(*scaling) || !reads_input_once(step)) return;
     const size_t position = scaling->inputs[0]->shape == in ? 0 : 1;
     Operand* factors = scaling->inputs[1 - position];
     if (scaling->inputs[position]->shape != in || factors->shape.rank() == 0 || factors->elements() != in[3] ||
@@ -86,7 +92,7 @@ class Fuser {
   }
 
   void absorb_product(Instruction& step) {
-    if (!is_depthwise_tail(step)) return;
+    if (!is_depthwise_tail(step) || !reads_input_once(step)) return;
     Instruction* product = flow_.private_producer(step.inputs[0], step);
     if (product == nullptr || !is_product(*product) || !suits_tail(*product) ||
         product->outputs[0]->shape != step.inputs[0]->shape)

@@ -25,6 +25,10 @@ bool mixes_float_types(const Instruction& instruction) {
   return has_shader(instruction) && kind != kFft && kind != kScatter && kind != kMovingCopy;
 }
 
+// A network's whole signal passes through such tensors, and the next layer has too few terms to average out their
+// rounding. As halves, they put MediaPipe's pose mask off by 18% of its range instead of 2%.
+bool is_narrow_image(const Operand& tensor) { return tensor.rank() == 4 && tensor.shape[3] < 64; }
+
 class GpuBackend final : public Accelerator {
  public:
   GpuBackend(OpenDevice device, const Target& target, const Settings& settings)
@@ -46,7 +50,7 @@ class GpuBackend final : public Accelerator {
     const auto stays_fp32 = [&](const Instruction& step) {
       return workshop_.fp32_operators.contains(graph, step.source);
     };
-    const std::vector<const Operand*> fp32 = operands_of(program, stays_fp32);  // Before fusion hides their sources.
+    std::vector<const Operand*> fp32 = operands_of(program, stays_fp32);  // Before fusion hides their sources.
     const auto fusable = [](const Instruction& instruction) { return fuses(instruction); };
     RP_TRY(unroll_recurrences(program));
     if (!workshop_.target.half) RP_TRY(round_dynamic_inputs(program));
@@ -56,6 +60,9 @@ class GpuBackend final : public Accelerator {
     fuse_elementwise(program, fusable);
     RP_TRY(fuse_epilogues(program, fusable));
     remove_dead_instructions(program);
+    for (const Instruction& step : program.instructions) {
+      if (is_narrow_image(*step.outputs[0])) fp32.push_back(step.outputs[0]);
+    }
     if (workshop_.target.half)
       store_as_halves(
           program, [&](const Instruction& step) { return mixes_float_types(step) && !stays_fp32(step); }, fp32);

@@ -157,7 +157,8 @@ TEST_P(Shaders, Epilogues) {
 TEST_P(Shaders, Halves) {
   const auto build = [](Sketch& s) {
     Operand* y = residual_block(s, kFloat32);
-    return unary(s, Opcode::kNeg, concatenate(s, std::vector{y, s.variable(kFloat32, y->shape)}, 3));
+    for (int i = 0; i < 2; ++i) y = concatenate(s, std::vector{y, s.variable(kFloat32, y->shape.with(3, 65))}, 3);
+    return unary(s, Opcode::kNeg, y);
   };
   check(1, build, {.tolerance = 4e-3}, true);
 }
@@ -177,13 +178,20 @@ Operand* bottleneck(Sketch& s) {
     x = conv(s, step, x, weights, s.chance(0.8) ? s.fixed(kFloat32, {channels}) : nullptr, kFloat32);
     return has_formula[depthwise] ? unary(s, Opcode::kHardSwish, x) : x;
   };
-  const int64_t channels = s.pick<int64_t>({4, 20, 72});
+  const int64_t channels = s.pick<int64_t>({4, 68, 72});
   Operand* x = s.variable(
       kFloat32, {s.pick<int64_t>({1, 1, 2}), s.between(5, 30), s.between(5, 30), s.pick<int64_t>({3, 16, 40})});
   x = layer(x, channels, s.pick<int64_t>({1, 1, 3}), false);
   if (s.chance(0.8)) x = layer(x, channels, s.pick<int64_t>({3, 5}), true);
   if (s.chance(0.3)) return x;
   return layer(binary(s, Opcode::kMul, x, reduce(s, Reduce::Mode::kMean, x, 6, kFloat32)), 10, 1, false);
+}
+
+TEST_P(Shaders, ScaledInputThatTheEpilogueNeedsToo) {
+  check(1, [](Sketch& s) {
+    Operand* x = binary(s, Opcode::kMul, s.variable(kFloat32, {1, 5, 4, 8}), s.variable(kFloat32, {8}));
+    return binary(s, Opcode::kAdd, conv(s, {}, x, s.fixed(kFloat32, {8, 1, 1, 8}), nullptr, kFloat32), x);
+  });
 }
 
 TEST_P(Shaders, Tails) { check(3, bottleneck, {}, false, true); }
@@ -194,7 +202,7 @@ TEST_P(Shaders, TailsOfHalves) { check(1, bottleneck, {.tolerance = 2e-2}, true,
 // Where the device has them; elsewhere this is one more test of halves.
 TEST_P(Shaders, MatrixUnits) {
   const auto build = [](Sketch& s) {
-    const int64_t size = s.pick<int64_t>({1, 3}), depth = s.pick<int64_t>({16, 48, 128}),
+    const int64_t size = s.pick<int64_t>({1, 3}), depth = s.pick<int64_t>({64, 80, 128}),
                   channels = s.pick<int64_t>({10, 32, 88});
     Operand* x =
         unary(s, Opcode::kNeg, s.variable(kFloat32, {s.between(1, 2), s.between(4, 15), s.between(4, 15), depth}));
