@@ -2,7 +2,7 @@
 BUILD := build/release
 VENV := build/venv
 
-.PHONY: build demo java test sanitize bench lint format setup clean
+.PHONY: build demo java test test-arm sanitize bench lint format setup clean
 .NOTPARALLEL:
 
 # Configuring takes a while, so it is left to Ninja once the build folder exists.
@@ -29,6 +29,10 @@ test: java build
 	ctest --preset release
 	$(VENV)/bin/pytest
 
+test-arm:
+	@scripts/setup.sh build arm
+	scripts/test_arm.sh
+
 sanitize: build
 	@scripts/setup.sh python
 	$(call build_preset,sanitize)
@@ -48,7 +52,7 @@ format:
 	scripts/lint.sh --format
 
 setup:
-	@scripts/setup.sh build drivers java bindings python lint
+	@scripts/setup.sh build drivers java bindings python arm lint
 
 clean:
 	rm -rf build dist

@@ -180,7 +180,7 @@ REDPOLL_API const char* redpoll_last_error(void);
  * than 0 ends that call with REDPOLL_CANCELLED. NULL removes it. */
 REDPOLL_API void redpoll_set_thread_cancel_check(int (*check)(void* context), void* context);
 
-/* The kernel tier that the "cpu" back end uses here: "portable", "avx2", "avx512" or "amx". REDPOLL_ISA caps it. */
+/* The kernel tier that the "cpu" back end uses here, such as "avx2" or "neon". REDPOLL_ISA caps it. */
 REDPOLL_API const char* redpoll_cpu_tier(void);
 
 /* The GPUs of every API. The first call loads their drivers. */
