@@ -91,7 +91,7 @@ redpoll::Model ModelFile::load() {
   if (!content) return redpoll::Model::load_file(path, options).value();
   unpacked_ = std::move(*content);
   auto model = redpoll::Model::load_memory(unpacked_.data(), unpacked_.size(), options);
-  if (!model) fail("{}, unpacked: {}", path, model.error().what());
+  if (!model) fail("the model in the {} file {}: {}", is_bundle(start) ? "zip" : "gzip", path, model.error().what());
   return std::move(model).value();
 }
 
