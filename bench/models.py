@@ -14,7 +14,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +41,7 @@ def model_files(paths: list[Path]) -> Iterator[Path]:
                 yield Path(folder, file.stem)
 
 
-def seeded_input(detail: dict[str, Any]) -> np.ndarray[Any, Any]:
+def seeded_input(detail: Mapping[str, Any]) -> np.ndarray[Any, Any]:
     """Unquantised integers are probably indices, so they stay small."""
     random = np.random.default_rng(detail["index"])
     dtype, shape = np.dtype(detail["dtype"]), detail["shape"]
