@@ -122,8 +122,8 @@ void lower(const Instruction& instruction, const Arena& arena, const Target& tar
            std::vector<Launch>& launches) {
   const auto first = std::ssize(launches);
   lower_at({instruction, arena, target, launches, tiling});
-  const auto idle = std::ranges::remove(launches.begin() + first, launches.end(), 0, &Launch::groups);
-  launches.erase(idle.begin(), idle.end());
+  const auto is_idle = [](const Launch& launch) { return launch.groups == 0; };
+  launches.erase(std::remove_if(launches.begin() + first, launches.end(), is_idle), launches.end());
 }
 
 }  // namespace rp::gpu

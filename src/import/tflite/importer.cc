@@ -29,8 +29,8 @@ Status read_ports(const std::vector<Table>& entries, const std::vector<int32_t>&
 }
 
 Status read_signature(const ModelFile& file, const Table& table, Signature& signature) {
-  enum { kInputs, kOutputs, kKey, kDeprecatedTag, kSubgraph };
-  signature.key = table.text(kKey);
+  enum { kInputs, kOutputs, kSignatureKey, kDeprecatedTag, kSubgraph };
+  signature.key = table.text(kSignatureKey);
   signature.graph = table.get<uint32_t>(kSubgraph);
   if (signature.graph >= file.subgraphs().size()) {
     return invalid_model("its graph {} does not exist; export the model again", signature.graph);
