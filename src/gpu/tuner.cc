@@ -32,6 +32,8 @@ class Tuner {
       std::string& key = keys_.emplace_back();
       if (launches.empty() || launches[0].specialization.shader != "gemm") continue;
       for (const Launch& launch : launches) key += launch.specialization.text(Specialization::kOffsets);
+      // An application's device lacks them, though the GPU is the same.
+      if (workshop.target.half && workshop.target.device.has_matrix_units) key += "matrix units";
       if (!workshop.tuned.contains(key) && !open_.contains(key) && !recall(key)) {
         open_[key] = promising_tilings(*step, workshop.target);
       }
