@@ -6,6 +6,7 @@
 
 #include "base/integer.h"
 #include "gpu/kernels.h"
+#include "passes/dataflow.h"
 #include "primitives/fft.h"
 #include "primitives/reduce.h"
 #include "primitives/scan.h"
@@ -46,6 +47,29 @@ Launch& launch_pass(const Site& site, const char* shader, std::vector<Operand*> 
 }
 
 }  // namespace
+
+Status split_long_reductions(Program& program, const Target& target) {
+  constexpr int64_t kShortestSplit = 2048, kShortestPart = 32, kFewestParts = 8, kMostParts = 1024;
+  return rewrite_instructions(program, [&](Builder& b, Instruction& step) {
+    const Reduce* whole = step.as<Reduce>();
+    if (whole == nullptr || whole->mode >= Reduce::Mode::kArgMax || whole->length < kShortestSplit ||
+        whole->outer * whole->inner * target.threads() >= target.wanted_threads() || find_obstacle(step) != nullptr) {
+      return false;
+    }
+    Operand*& x = step.inputs[0];
+    int64_t parts = std::min(whole->length / kShortestPart, kMostParts);
+    while (whole->length % parts != 0) --parts;
+    if (parts < kFewestParts || x->constant() || !(is_float(x->type.data) || x->type.quantized())) return false;
+    Reduce first = *whole;
+    first.outer *= parts;
+    first.length /= parts;
+    x = b.emit(first, {x}, DataType::kFloat32, {first.outer, first.inner});
+    auto second = std::make_shared<Reduce>(*whole);
+    second->length = parts;
+    step.primitive = std::move(second);
+    return false;
+  });
+}
 
 void reserve_scratch(Program& program) {
   for (Instruction& step : program.instructions) {

@@ -68,7 +68,7 @@ class GpuBackend final : public Accelerator {
           program, [&](const Instruction& step) { return mixes_float_types(step) && !stays_fp32(step); }, fp32);
     reserve_scratch(program);
     fuse_into_products(program, workshop_.target.tunes);
-    return {};
+    return split_long_reductions(program, workshop_.target);
   }
 
   const char* obstacle(const Instruction& instruction) const override { return find_obstacle(instruction); }

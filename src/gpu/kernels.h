@@ -8,6 +8,9 @@ namespace rp::gpu {
 // Why no shader runs this instruction; null if one does.
 const char* find_obstacle(const Instruction& instruction);
 
+// Where a long reduction has too few results to fill the device, reduces parts of it first.
+Status split_long_reductions(Program& program, const Target& target);
+
 // Gives the steps that need scratch memory further outputs.
 void reserve_scratch(Program& program);
 

@@ -288,6 +288,15 @@ TEST_P(Shaders, Reduce) {
   });
 }
 
+TEST_P(Shaders, LongReductions) {
+  using enum Reduce::Mode;
+  check(1, [](Sketch& s) {
+    const TensorType type = s.type(s.pick({kFloat32, kInt8}));
+    Operand* x = s.variable(type, {2, s.pick<int64_t>({2048, 9999}), s.pick<int64_t>({1, 5})}, Fill::kPositive);
+    return reduce(s, s.pick({kMean, kMean, kMax, kMin}), x, 2, type);
+  });
+}
+
 TEST_P(Shaders, Softmax) {
   check(2, [](Sketch& s) {
     Softmax step;
