@@ -46,6 +46,7 @@ def sample(model: Path) -> tuple[Array, Array]:
 
 def measure(infer: Inference, x: Array, wanted: Array, seconds: float) -> tuple[float, float]:
     """The median milliseconds of the last third of the runs, by when the GPU's clock is up, and the error."""
+    infer(x)  # Some drivers finish compiling only now.
     times: list[float] = []
     end = time.perf_counter() + seconds
     while (start := time.perf_counter()) < end or not times:
@@ -99,11 +100,12 @@ def start(arguments: argparse.Namespace) -> None:
         for model in (SMALL_MODEL, *arguments.models):
             x, _ = sample(model)
             begun = time.perf_counter()
-            interpreter = Interpreter(model, **options_of(arguments, api))
+            options: dict[str, Any] = {"backend": api} if model == SMALL_MODEL else options_of(arguments, api)
+            interpreter = Interpreter(model, **options)
             inference_of(interpreter)(x)
             milliseconds = (time.perf_counter() - begun) * 1e3
             compiled = interpreter.get_counters()["pipelines_compiled"]
-            print(f"{model.stem:22} {api:7} {arguments.usage} {milliseconds:8.1f} ms, {compiled} pipelines compiled")
+            print(f"{model.stem:22} {api:7} {milliseconds:8.1f} ms, {compiled} pipelines compiled")
             del interpreter
 
 
