@@ -8,7 +8,8 @@ namespace rp::gpu::vulkan {
 namespace {
 
 constexpr const char* kExtensions[] = {"VK_KHR_cooperative_matrix", VK_KHR_VULKAN_MEMORY_MODEL_EXTENSION_NAME,
-                                       VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME};
+                                       VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME,
+                                       VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME};
 
 struct MatrixShape {
   VkStructureType type = static_cast<VkStructureType>(1000506001);
@@ -50,21 +51,22 @@ bool has_extension(std::span<const VkExtensionProperties> extensions, std::strin
 bool has_matrix_units(const Adapter& adapter, std::span<const VkExtensionProperties> extensions,
                       PFN_vkGetInstanceProcAddr find) {
   const auto offered = [&](const char* name) { return has_extension(extensions, name); };
-  return has_spirv("matrix_units") && std::ranges::all_of(kExtensions, offered) &&
-         offered(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME) && has_subgroups_of_32(adapter) &&
+  return has_spirv("matrix_units") && std::ranges::all_of(kExtensions, offered) && has_subgroups_of_32(adapter) &&
          MatrixFeatures().all_on(adapter) && has_shape(adapter, find);
 }
 
 bool MatrixFeatures::all_on(const Adapter& adapter) {
-  VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &halves_};
+  VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &subgroups_};
   adapter.functions.GetPhysicalDeviceFeatures2(adapter.handle, &all);
   return matrices_.present != VK_FALSE && model_.vulkanMemoryModel != VK_FALSE &&
-         model_.vulkanMemoryModelDeviceScope != VK_FALSE && halves_.shaderFloat16 != VK_FALSE;
+         model_.vulkanMemoryModelDeviceScope != VK_FALSE && halves_.shaderFloat16 != VK_FALSE &&
+         subgroups_.computeFullSubgroups != VK_FALSE;
 }
 
 void MatrixFeatures::enable(VkDeviceCreateInfo& info) {
   matrices_.present = model_.vulkanMemoryModel = model_.vulkanMemoryModelDeviceScope = halves_.shaderFloat16 = VK_TRUE;
-  info.pNext = &halves_;
+  subgroups_.computeFullSubgroups = VK_TRUE;
+  info.pNext = &subgroups_;
   info.enabledExtensionCount = std::size(kExtensions);
   info.ppEnabledExtensionNames = kExtensions;
 }

@@ -33,6 +33,8 @@ class MatrixFeatures {
                                                    &matrices_};
   VkPhysicalDeviceShaderFloat16Int8Features halves_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES,
                                                     &model_};
+  VkPhysicalDeviceSubgroupSizeControlFeatures subgroups_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES, &halves_};
 };
 
 }  // namespace rp::gpu::vulkan

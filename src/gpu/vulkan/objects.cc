@@ -98,8 +98,10 @@ Status VulkanPipeline::compile(const Specialization& specialization, std::string
   VkSpecializationMapEntry entries[std::tuple_size_v<decltype(values)>];
   for (uint32_t i = 0; i < values.size(); ++i) entries[i] = {i, 4 * i, 4};
   const VkSpecializationInfo constants{std::size(entries), entries, sizeof(values), values.data()};
+  const VkFlags flags =
+      specialization.shader == "matrix_units" ? VkFlags{VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT} : 0;
   const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                         .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0,
+                                         .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, flags,
                                                    VK_SHADER_STAGE_COMPUTE_BIT, shader.handle, "main", &constants},
                                          .layout = context.pipeline_layout};
   RP_VULKAN_TRY(CreateComputePipelines, context.device, cache_.handle, 1, &info, nullptr, &pipeline_.handle);
