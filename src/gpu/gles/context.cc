@@ -1,5 +1,7 @@
 #include "gpu/gles/context.h"
 
+#include <mutex>
+
 namespace rp::gpu::gles {
 namespace {
 
@@ -12,12 +14,14 @@ constexpr Target kTargets[] = {{GL_SHADER_STORAGE_BUFFER, GL_SHADER_STORAGE_BUFF
                                {GL_COPY_READ_BUFFER, GL_COPY_READ_BUFFER_BINDING},
                                {GL_COPY_WRITE_BUFFER, GL_COPY_WRITE_BUFFER_BINDING}};
 
-// A lost context may report errors for ever.
-void forget_errors() {
-  constexpr int kMostFlags = 8;
-  for (int i = 0; i < kMostFlags && gl().GetError() != GL_NO_ERROR; ++i) {
-  }
-}
+// A context takes longer to create than a model to load, so the last that was given up waits here for the next runner.
+struct Spare {
+  std::mutex mutex;
+  EGLDisplay display = EGL_NO_DISPLAY;
+  EGLContext context = EGL_NO_CONTEXT;
+  EGLSurface surface = EGL_NO_SURFACE;
+};
+constinit Spare spare;
 
 Status egl_failed(const char* function) {
   const EGLint failure = egl().GetError();
@@ -38,6 +42,13 @@ bool needs_surface(EGLDisplay display) {
 }
 
 }  // namespace
+
+// A lost context may report errors for ever.
+void forget_errors() {
+  constexpr int kMostFlags = 8;
+  for (int i = 0; i < kMostFlags && gl().GetError() != GL_NO_ERROR; ++i) {
+  }
+}
 
 void Bindings::save() {
   gl().GetIntegerv(GL_CURRENT_PROGRAM, &program_);
@@ -66,15 +77,38 @@ void Bindings::restore() const {
 }
 
 Context::~Context() {
+  if (is_reusable_) {
+    const std::lock_guard lock(spare.mutex);
+    std::swap(display_, spare.display);
+    std::swap(own_, spare.context);
+    std::swap(surface_, spare.surface);
+  }
   if (surface_ != EGL_NO_SURFACE) egl().DestroySurface(display_, surface_);
   if (own_ != EGL_NO_CONTEXT) egl().DestroyContext(display_, own_);
 }
 
 Status Context::create(EGLDisplay display) {
   display_ = display;
-  const EGLint surfaces = needs_surface(display) ? EGL_PBUFFER_BIT : 0;
-  return create_own(
-      choose_config(display, {EGL_RENDERABLE_TYPE, EGL_OPENGL_ES3_BIT, EGL_SURFACE_TYPE, surfaces, EGL_NONE}));
+  if (!take_spare()) {
+    const EGLint surfaces = needs_surface(display) ? EGL_PBUFFER_BIT : 0;
+    RP_TRY(create_own(
+        choose_config(display, {EGL_RENDERABLE_TYPE, EGL_OPENGL_ES3_BIT, EGL_SURFACE_TYPE, surfaces, EGL_NONE})));
+  }
+  is_reusable_ = true;
+  return {};
+}
+
+bool Context::take_spare() {
+  const std::lock_guard lock(spare.mutex);
+  if (spare.display != display_) return false;
+  spare.display = EGL_NO_DISPLAY;
+  EGLContext context = std::exchange(spare.context, EGL_NO_CONTEXT);
+  EGLSurface surface = std::exchange(spare.surface, EGL_NO_SURFACE);
+  // The application may have terminated the display since.
+  if (EGLint id = 0; egl().QueryContext(display_, context, EGL_CONFIG_ID, &id) == EGL_FALSE) return false;
+  own_ = context;
+  surface_ = surface;
+  return true;
 }
 
 Status Context::adopt_current() {
@@ -119,6 +153,7 @@ Status Context::enter() {
     egl().BindAPI(EGL_OPENGL_ES_API);
     if (egl().MakeCurrent(display_, surface_, surface_, own_) == EGL_FALSE) {
       Status status = egl_failed("eglMakeCurrent");
+      retire();
       egl().BindAPI(previous_.api);
       return status;
     }

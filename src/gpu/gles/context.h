@@ -4,6 +4,9 @@
 
 namespace rp::gpu::gles {
 
+// Of the current context.
+void forget_errors();
+
 // The GL state that dispatches and copies change.
 class Bindings {
  public:
@@ -38,10 +41,14 @@ class Context {
   Status enter();
   void leave();
 
+  // After a failure, no later runner should get this context.
+  void retire() { is_reusable_ = false; }
+
   // Whether calls now go to our context, where they should go to the application's.
   bool stands_in() const { return foreign_ != EGL_NO_CONTEXT && !in_foreign_; }
 
  private:
+  bool take_spare();
   Status create_own(EGLConfig config);
 
   EGLDisplay display_ = EGL_NO_DISPLAY;
@@ -51,6 +58,7 @@ class Context {
 
   int depth_ = 0;
   bool in_foreign_ = false;
+  bool is_reusable_ = false;
   Bindings bindings_;
   struct {
     EGLenum api;

@@ -160,6 +160,7 @@ class GlesDevice final : public Device {
   Status open(const Adapter& adapter) {
     RP_TRY(context_.create(adapter.display));
     const Current current(context_);
+    if (current.entered()) forget_errors();  // Of an earlier runner.
     if (current.entered() && has_extension("GL_KHR_parallel_shader_compile")) {
       reinterpret_cast<void(GL_APIENTRY*)(GLuint)>(egl().GetProcAddress("glMaxShaderCompilerThreadsKHR"))(
           available_processors());
@@ -277,7 +278,7 @@ class GlesDevice final : public Device {
   Status submit() override {
     if (adopted_) gl().MemoryBarrier(GL_ALL_BARRIER_BITS);
     gl().Flush();
-    return check("glDispatchCompute");
+    return check_queue();
   }
 
   // Mapping waits, too.
@@ -292,7 +293,7 @@ class GlesDevice final : public Device {
       mapped_all &= mapped != nullptr && gl().UnmapBuffer(GL_COPY_READ_BUFFER) != GL_FALSE;
     }
     downloads_.clear();
-    RP_TRY(check("glDispatchCompute"));
+    RP_TRY(check_queue());
     return mapped_all ? Status() : call_failed("glMapBufferRange", 0, false);
   }
 
@@ -324,6 +325,12 @@ class GlesDevice final : public Device {
     Binding from;
     std::byte* to;
   };
+
+  Status check_queue() {
+    Status status = check("glDispatchCompute");
+    if (!status.ok()) context_.retire();
+    return status;
+  }
 
   void await_shaders() {
     if (std::exchange(shaders_have_written_, false)) gl().MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
