@@ -215,9 +215,12 @@ class GpuPlan final : public DevicePlan, private Suspect {
   Status run_observed(const Segment& segment, const Suspect* suspect, StepObserver& observer) {
     std::vector<double> seconds(dispatches_of(segment).size());
     RP_TRY(workshop_.queue.measure(dispatches_of(segment), suspect, seconds));
-    for (size_t i = 0; i < seconds.size(); ++i) {
-      const auto [instruction, shader] = labels_[segment.first_launch + i];
-      observer.on_device_step(*instruction, shader, seconds[i]);
+    const Label* labels = &labels_[segment.first_launch];
+    for (size_t i = 0; i < seconds.size();) {
+      const auto [instruction, shader] = labels[i];
+      double total = 0;
+      while (i < seconds.size() && labels[i].instruction == instruction) total += seconds[i++];
+      observer.on_device_step(*instruction, shader, total);
     }
     return {};
   }

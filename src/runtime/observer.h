@@ -27,7 +27,7 @@ class StepObserver {
   virtual void on_step(const Instruction& instruction, const char* kernel) = 0;
   virtual void on_host_node(const Graph& graph, const Node& node) = 0;
 
-  // After a submission: first each dispatch, with the time that the device measured, where it can.
+  // After a submission: first each step, with the time that the device measured, where it can.
   virtual void on_device_step(const Instruction& instruction, const char* kernel, double seconds) = 0;
   // Then this, which gets the rest of the time: copying, submitting and waiting.
   virtual void on_submission(const Program& program) = 0;

@@ -91,6 +91,18 @@ def test_a_profile_has_the_time_of_each_dispatch(api):
     assert 0 < step["seconds"] < 60
 
 
+def test_a_profile_counts_a_step_of_several_dispatches_once():
+    needs("vulkan")
+    builder = ModelBuilder()
+    results = [builder.tensor("values", np.float32, [3]), builder.tensor("positions", np.int32, [3])]
+    builder.op("TOPK_V2", [builder.input("x", np.float32, [100]), builder.constant(np.int32(3))], results)
+    interpreter = Interpreter(model_content=builder.finish(results), backend="vulkan", fallback=False)
+    assert_array_equal(run(interpreter, np.arange(100, dtype=np.float32)), [99, 98, 97])
+    steps = [step for step in interpreter.profile() if step["kernel"] != "submission"]
+    assert interpreter.get_counters()["dispatches"] > 2 * len(steps)
+    assert {step["calls"] for step in steps} == {1}
+
+
 def test_a_resize_compiles_nothing_unless_speed_is_to_be_sustained(api):
     for usage, compiled in [("fast_single_answer", 1), ("sustained_speed", 2)]:
         interpreter = Interpreter(model_content=small_models.affine(), backend=api, usage=usage)
