@@ -175,6 +175,9 @@ Operand* bottleneck(Sketch& s) {
     step.window.x.pad_same(x->shape[2]);
     Operand* weights =
         s.fixed(kFloat32, depthwise ? Shape{1, size, size, channels} : Shape{channels, size, size, x->shape[3]});
+    // Otherwise sums grow to hundreds, and a clamp leaves results that are small beside their rounding.
+    for (float& weight : weights->span<float>())
+      weight /= std::sqrt(static_cast<float>(weights->elements() / channels));
     x = conv(s, step, x, weights, s.chance(0.8) ? s.fixed(kFloat32, {channels}) : nullptr, kFloat32);
     return has_formula[depthwise] ? unary(s, Opcode::kHardSwish, x) : x;
   };
@@ -196,8 +199,7 @@ TEST_P(Shaders, ScaledInputThatTheEpilogueNeedsToo) {
 
 TEST_P(Shaders, Tails) { check(3, bottleneck, {}, false, true); }
 
-// The layers round sums of about 30, and clamps may leave results of only 1.
-TEST_P(Shaders, TailsOfHalves) { check(1, bottleneck, {.tolerance = 2e-2}, true, true); }
+TEST_P(Shaders, TailsOfHalves) { check(1, bottleneck, {.tolerance = 4e-3}, true, true); }
 
 // Where the device has them; elsewhere this is one more test of halves.
 TEST_P(Shaders, MatrixUnits) {
