@@ -256,6 +256,7 @@ static void print_median_time(size_t frames, bool copied) {
 int main(int argc, char** argv) {
   CHECK(argc > 1 && (model = TfLiteModelCreateFromFile(argv[1])) != NULL);
   on_cpu = make_interpreter();
+  CHECK(TfLiteInterpreterGetInputTensorCount(on_cpu) == 1 && TfLiteInterpreterGetOutputTensorCount(on_cpu) == 1);
   CHECK(TfLiteInterpreterAllocateTensors(on_cpu) == kTfLiteOk);
   start_gl();
   test_no_byte_passes_the_host(false);
