@@ -22,6 +22,7 @@ target_include_directories(redpoll_tools PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIV
 target_link_libraries(redpoll_tools PUBLIC redpoll_static redpoll_fmt PRIVATE redpoll_json redpoll_stb)
 # Little time is spent here, and -Os halves the time to compile these libraries' templates.
 target_compile_options(redpoll_tools PUBLIC $<$<CONFIG:Release>:-Os>)
+target_link_options(redpoll_tools INTERFACE LINKER:--gc-sections)
 
 add_executable(redpoll_cli main.cc)
 set_target_properties(redpoll_cli PROPERTIES OUTPUT_NAME redpoll)

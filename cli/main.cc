@@ -7,6 +7,7 @@
 #include "bench/command.h"
 #include "inspect/command.h"
 #include "model/devices.h"
+#include "model/selection.h"
 #include "run/command.h"
 #include "support/failure.h"
 #include "support/terminal.h"
@@ -155,6 +156,17 @@ Flags add_verify(CLI::App& app, VerifyArguments& verify) {
   return flags;
 }
 
+Flags add_select(CLI::App& app, SelectArguments& select) {
+  Flags flags(app, "select", "List what a library that is built for only these models must keep",
+              " a.tflite b.pb > selection.txt && cmake -B build -DREDPOLL_MODELS=selection.txt");
+  flags.option("MODEL", "", select.paths, ".tflite files or frozen GraphDefs: plain, gzipped or zipped").required();
+  flags.option("--member", "NAME", select.model.member, "Which model of a .task or zip file that holds several");
+  flags.option("--inputs", "NAME,...", select.model.input_names, "A GraphDef's tensors to feed");
+  flags.option("--outputs", "NAME,...", select.model.output_names, "Its tensors to compute");
+  flags.flag("--json", select.json, "Print a JSON object");
+  return flags;
+}
+
 ExitStatus dispatch(int argc, char** argv) {
   CLI::App app("Runs, inspects, times and checks TensorFlow Lite models.", "redpoll");
   app.set_version_flag("--version", fmt::format("redpoll {} ({})", redpoll_version(), redpoll_cpu_tier()));
@@ -163,9 +175,11 @@ ExitStatus dispatch(int argc, char** argv) {
   InspectArguments inspect;
   BenchArguments bench;
   VerifyArguments verify;
+  SelectArguments select;
   bool devices_as_json = false;
   const Flags run_flags = add_run(app, run), inspect_flags = add_inspect(app, inspect);
   const Flags bench_flags = add_bench(app, bench), verify_flags = add_verify(app, verify);
+  const Flags select_flags = add_select(app, select);
   Flags devices_flags(app, "devices", "List the CPU's kernel tier and the GPUs", " --json");
   devices_flags.flag("--json", devices_as_json, "Print a JSON object");
   app.footer("Example:\n  redpoll run mobilenet.tflite cat.jpg\n\nEach command has a --help of its own.");
@@ -185,6 +199,7 @@ ExitStatus dispatch(int argc, char** argv) {
   if (run_flags.chosen()) run_command(run);
   if (inspect_flags.chosen()) inspect_command(inspect);
   if (bench_flags.chosen()) bench_command(bench);
+  if (select_flags.chosen()) select_command(select);
   if (devices_flags.chosen()) devices_command(devices_as_json);
   const bool is_wrong = verify_flags.chosen() && !verify_command(verify);
   if (std::fflush(stdout) != 0 || std::ferror(stdout)) fail("can't write the results: {}", std::strerror(errno));

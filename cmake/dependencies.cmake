@@ -3,6 +3,7 @@ include(FetchContent)
 
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
+set(redpoll_system_libraries Threads::Threads ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Android>:log>)
 
 # Defines redpoll_<name>, which carries a library's headers and nothing to link, so that it serves cross builds too.
 function(redpoll_header_library name)
@@ -18,7 +19,12 @@ function(redpoll_header_library name)
     set(folder ${redpoll_${name}_SOURCE_DIR}/${arg_FOLDER})
   endif()
   add_library(redpoll_${name} INTERFACE IMPORTED)
-  target_include_directories(redpoll_${name} INTERFACE ${folder})
+  if(CMAKE_CROSSCOMPILING AND NOT folder IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+    # The folder comes last, because it may also hold the C library of this machine.
+    target_compile_options(redpoll_${name} INTERFACE -idirafter${folder})
+  else()
+    target_include_directories(redpoll_${name} INTERFACE ${folder})
+  endif()
 endfunction()
 
 redpoll_header_library(flatbuffers HEADER flatbuffers/flatbuffers.h

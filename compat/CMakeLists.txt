@@ -48,7 +48,7 @@ function(redpoll_compat_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK;ALSO")
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   add_library(${name} SHARED $<TARGET_OBJECTS:compat_delegate>)
-  target_link_libraries(${name} PRIVATE ${arg_LINK} Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${name} PRIVATE ${arg_LINK} ${redpoll_system_libraries})
   target_include_directories(${name} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                                $<BUILD_INTERFACE:${forwards}>
                                                $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
@@ -56,7 +56,8 @@ function(redpoll_compat_library name)
   target_link_options(${name} PRIVATE LINKER:--version-script=${exports},--gc-sections,-Bsymbolic,-z,nodelete)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN
                                            BUILD_WITH_INSTALL_RPATH ON)
-  install(TARGETS ${name})
+  add_library(redpoll::${name} ALIAS ${name})
+  install(TARGETS ${name} EXPORT redpoll INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   foreach(other IN LISTS arg_ALSO)
     set(link $<TARGET_FILE_DIR:${name}>/lib${other}.so)
     add_custom_command(TARGET ${name} POST_BUILD

@@ -3,8 +3,20 @@
 #include <algorithm>
 #include <cstdio>
 
+#if defined(__ANDROID__)
+#include <android/log.h>
+#endif
+
 namespace compat {
 namespace {
+
+// An Android app's standard error goes nowhere.
+void print(const char* prefix, const char* message) {
+#if defined(__ANDROID__)
+  __android_log_print(ANDROID_LOG_WARN, "redpoll", "%s%s", prefix, message);
+#endif
+  std::fprintf(stderr, "%s%s\n", prefix, message);
+}
 
 void call(const Reporter& reporter, const char* format, ...) {
   va_list args;
@@ -34,7 +46,7 @@ std::string text(const char* format, ...) {
 
 TfLiteStatus Reporter::fail(const std::string& message) const {
   if (function == nullptr) {
-    std::fprintf(stderr, "ERROR: %s\n", message.c_str());
+    print("ERROR: ", message.c_str());
     return kTfLiteError;
   }
   // The whole message goes as the format, because Unity's and Go's reporters can't expand arguments.
@@ -44,6 +56,6 @@ TfLiteStatus Reporter::fail(const std::string& message) const {
   return kTfLiteError;
 }
 
-void warn(const char* message) { std::fprintf(stderr, "redpoll: warning: %s\n", message); }
+void warn(const char* message) { print("redpoll: warning: ", message); }
 
 }  // namespace compat

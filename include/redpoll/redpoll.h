@@ -224,6 +224,11 @@ REDPOLL_API void redpoll_options_free(redpoll_options* options);
 REDPOLL_API redpoll_status redpoll_model_load_file(const char* path, const redpoll_options* options,
                                                    redpoll_model** model);
 
+/* Maps `size` bytes at any `offset` of an open file, such as an uncompressed asset in an APK. A size of 0 means the
+ * rest. The descriptor stays the caller's, and may be closed at once. */
+REDPOLL_API redpoll_status redpoll_model_load_descriptor(int descriptor, uint64_t offset, uint64_t size,
+                                                         const redpoll_options* options, redpoll_model** model);
+
 /* Borrows `data`, which must outlive the model and its runners. It needs no alignment. */
 REDPOLL_API redpoll_status redpoll_model_load_memory(const void* data, size_t size, const redpoll_options* options,
                                                      redpoll_model** model);
@@ -234,6 +239,12 @@ REDPOLL_API void redpoll_model_free(redpoll_model* model);
 /* A model with operators that can't run still loads, so that it can be inspected. This call, like any attempt to
  * prepare or run it, fails with one message that lists them all. */
 REDPOLL_API redpoll_status redpoll_model_check_operators(const redpoll_model* model);
+
+/* What a build for this model must keep, as the lines of a file for -DREDPOLL_MODELS. They last until this thread's
+ * next such call. `options` are those that it was loaded with. Where trial runs don't reach every operator, all kernels
+ * are listed and `exact` is set to 0. */
+REDPOLL_API redpoll_status redpoll_model_selection(const redpoll_model* model, const redpoll_options* options,
+                                                   const char** lines, int* exact);
 
 /* The bytes that the model was loaded from. They last as long as it does. */
 REDPOLL_API const void* redpoll_model_bytes(const redpoll_model* model, size_t* size);

@@ -317,6 +317,10 @@ class Model {
     return options.make<Model, redpoll_model>(redpoll_model_load_file, path.c_str());
   }
 
+  static Result<Model> load_descriptor(int descriptor, uint64_t offset, uint64_t size, const Options& options = {}) {
+    return options.make<Model, redpoll_model>(redpoll_model_load_descriptor, descriptor, offset, size);
+  }
+
   // Borrows `data`, which must outlive the model and its runners.
   static Result<Model> load_memory(const void* data, size_t size, const Options& options = {}) {
     return options.make<Model, redpoll_model>(redpoll_model_load_memory, data, size);

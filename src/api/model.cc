@@ -60,6 +60,15 @@ redpoll_status redpoll_model_load_file(const char* path, const redpoll_options* 
   return rp::publish(status, std::move(loaded), model);
 }
 
+redpoll_status redpoll_model_load_descriptor(int descriptor, uint64_t offset, uint64_t size,
+                                             const redpoll_options* options, redpoll_model** model) {
+  if (model == nullptr) return rp::report_null(__func__);
+  auto loaded = std::make_shared<rp::Model>();
+  rp::Status status = loaded->file.map(descriptor, offset, size, rp::format("descriptor {}", descriptor));
+  if (status.ok()) status = rp::load(*loaded, loaded->file.bytes(), options);
+  return rp::publish(status, std::move(loaded), model);
+}
+
 redpoll_status redpoll_model_load_memory(const void* data, size_t size, const redpoll_options* options,
                                          redpoll_model** model) {
   if ((data == nullptr && size != 0) || model == nullptr) return rp::report_null(__func__);

@@ -9,7 +9,7 @@ namespace rp {
 
 using Bytes = std::span<const std::byte>;
 
-// A whole file, mapped read-only.
+// A file or a part of one, mapped read-only.
 class MappedFile {
  public:
   MappedFile() = default;
@@ -18,6 +18,8 @@ class MappedFile {
   ~MappedFile();
 
   Status open(const char* path);
+  // A size of 0 means the rest. `name` is for messages.
+  Status map(int descriptor, uint64_t offset, uint64_t size, std::string_view name);
   Bytes bytes() const { return bytes_; }
 
   // Takes the pages within `range` out of resident memory; they come back from the file if they are read again.
@@ -25,6 +27,7 @@ class MappedFile {
   void evict(Bytes range) const;
 
  private:
+  Bytes pages_;  // From the start of the page that bytes_ begin in.
   Bytes bytes_;
 };
 

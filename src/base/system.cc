@@ -5,6 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#if defined(__ANDROID__)
+#include <android/log.h>
+#endif
+
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -22,6 +26,9 @@ bool SharedLibrary::open(std::initializer_list<const char*> names) {
 void* SharedLibrary::find(const char* symbol) const { return dlsym(handle_, symbol); }
 
 void warn(std::string_view message) {
+#if defined(__ANDROID__)
+  __android_log_print(ANDROID_LOG_WARN, "redpoll", "%.*s", static_cast<int>(message.size()), message.data());
+#endif
   std::fprintf(stderr, "redpoll: warning: %.*s\n", static_cast<int>(message.size()), message.data());
 }
 

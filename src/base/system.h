@@ -1,4 +1,4 @@
-// What the GPU back end needs of the operating system.
+// What the back ends need of the operating system.
 #pragma once
 
 #include <initializer_list>
@@ -6,6 +6,12 @@
 #include "base/mapped_file.h"
 
 namespace rp {
+
+#if defined(__ANDROID__)
+inline constexpr bool kAndroid = true;
+#else
+inline constexpr bool kAndroid = false;
+#endif
 
 // A shared library that stays loaded until the process ends, since few GPU drivers survive being unloaded.
 class SharedLibrary {
@@ -19,7 +25,7 @@ class SharedLibrary {
   void* handle_ = nullptr;
 };
 
-// Tells the user, on standard error.
+// Tells the user, on standard error and on Android in logcat.
 void warn(std::string_view message);
 
 // Makes the folder and those above it, where they are missing.

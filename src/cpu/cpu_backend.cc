@@ -1,30 +1,37 @@
 #include "cpu/cpu_backend.h"
 
 #include "base/cpu_info.h"
+#include "base/system.h"
 #include "cpu/attention.h"
 #include "cpu/chain.h"
+#include "cpu/needed_parts.h"
 #include "cpu/operators.h"
 #include "cpu/tiers.h"
 #include "passes/program_passes.h"
-#include "primitives/conv.h"
+#include "selection/kept.h"
+#include "selection/needs.h"
+#include "selection/require.h"
 
 namespace rp {
 namespace cpu {
 namespace {
 
-bool has_kernel(const Instruction& instruction) {
+constexpr bool kKeepsGemm = kKeepsAny<Part::kGemmF32, Part::kGemmU8, Part::kDynamicRange>;
+constexpr bool kKeepsAttention = kKeeps<Part::kGemmF32, Part::kSoftmax>;
+
+bool fits_a_kernel(const Instruction& instruction) {
   switch (instruction.primitive->kind()) {
     case PrimitiveKind::kConv:
     case PrimitiveKind::kMatMul: return linear_fits(instruction);
     case PrimitiveKind::kElementwise: return elementwise_fits(instruction);
-    case PrimitiveKind::kPool: return pool_fits(instruction);
-    case PrimitiveKind::kReduce: return reduce_fits(instruction);
-    case PrimitiveKind::kScan: return plain_fold_fits(instruction);
-    case PrimitiveKind::kResize: return resize_fits(instruction);
-    case PrimitiveKind::kSoftmax: return softmax_fits(instruction);
-    case PrimitiveKind::kRecurrent: return recurrent_fits(instruction);
-    case PrimitiveKind::kGather: return gather_fits(instruction);
-    case PrimitiveKind::kSort: return sort_fits(instruction);
+    case PrimitiveKind::kPool: return kKeeps<Part::kPool> && pool_fits(instruction);
+    case PrimitiveKind::kReduce: return kKeeps<Part::kReduce> && reduce_fits(instruction);
+    case PrimitiveKind::kScan: return kKeeps<Part::kReduce> && plain_fold_fits(instruction);
+    case PrimitiveKind::kResize: return kKeeps<Part::kResize> && resize_fits(instruction);
+    case PrimitiveKind::kSoftmax: return kKeeps<Part::kSoftmax> && softmax_fits(instruction);
+    case PrimitiveKind::kRecurrent: return kKeeps<Part::kRecurrent> && recurrent_fits(instruction);
+    case PrimitiveKind::kGather: return kKeeps<Part::kGather> && gather_fits(instruction);
+    case PrimitiveKind::kSort: return kKeeps<Part::kSort> && sort_fits(instruction);
     case PrimitiveKind::kAttention:
     case PrimitiveKind::kChain:
     case PrimitiveKind::kCopy: return true;
@@ -32,38 +39,42 @@ bool has_kernel(const Instruction& instruction) {
   }
 }
 
-bool is_depthwise(const Instruction& instruction) {
-  const Conv* conv = instruction.as<Conv>();
-  return conv != nullptr && conv->depthwise && instruction.inputs[0]->shape[3] == instruction.outputs[0]->shape[3];
+Status require_parts(const Instruction& instruction) {
+  return kSelective || Needs::current() != nullptr ? require(needed_parts(instruction)) : Status();
 }
 
-Status make_kernel(const Target& target, const Instruction& instruction, KernelPtr& kernel);
+bool has_kernel(const Instruction& instruction) {
+  return require_parts(instruction).ok() && fits_a_kernel(instruction);
+}
 
-// A band must take the direct form, as the whole layer would have.
+Status make_layer(const Target& target, const Instruction& instruction, KernelPtr& kernel);
+
+Status make_kernel(const Target& target, const Instruction& instruction, bool is_band, KernelPtr& kernel) {
+  using enum PrimitiveKind;
+  const PrimitiveKind kind = instruction.primitive->kind();
+  if (kind == kElementwise) kernel = make_elementwise(target, instruction);
+  if (kind == kCopy) kernel = make_copy(target, instruction);
+  if (kKeeps<Part::kPool> && kind == kPool) kernel = make_pool(target, instruction);
+  if (kKeeps<Part::kReduce> && kind == kReduce) kernel = make_reduce(target, instruction);
+  if (kKeeps<Part::kReduce> && kind == kScan) kernel = make_plain_fold(target, instruction);
+  if (kKeeps<Part::kResize> && kind == kResize) kernel = make_resize(target, instruction);
+  if (kKeeps<Part::kSoftmax> && kind == kSoftmax) kernel = make_softmax(target, instruction);
+  if (kKeeps<Part::kGather> && kind == kGather) kernel = make_gather(target, instruction);
+  if (kKeeps<Part::kSort> && kind == kSort) kernel = make_sort(target, instruction);
+  if (kKeepsAttention && kind == kAttention) kernel = make_attention(target, instruction);
+  if (kKeeps<Part::kRecurrent> && kind == kRecurrent) return make_recurrent(target, instruction, kernel);
+  if (kKeeps<Part::kConv> && kind == kChain) return make_chain(target, instruction, &make_layer, kernel);
+  if (kernel) return {};
+
+  if (kKeepsAny<Part::kDepthwiseF32, Part::kDepthwiseU8> && is_depthwise(instruction))
+    return make_depthwise(target, instruction, kernel);
+  // A band must take the direct form, as the whole layer would have.
+  if (kKeeps<Part::kWinograd> && !is_band) RP_TRY(try_winograd(target, instruction, kernel));
+  return kKeepsGemm && !kernel ? make_gemm(target, instruction, kernel) : Status();
+}
+
 Status make_layer(const Target& target, const Instruction& instruction, KernelPtr& kernel) {
-  const bool dense = instruction.as<Conv>() != nullptr && !is_depthwise(instruction);
-  return dense ? make_gemm(target, instruction, kernel) : make_kernel(target, instruction, kernel);
-}
-
-Status make_kernel(const Target& target, const Instruction& instruction, KernelPtr& kernel) {
-  switch (instruction.primitive->kind()) {
-    case PrimitiveKind::kElementwise: kernel = make_elementwise(target, instruction); return {};
-    case PrimitiveKind::kPool: kernel = make_pool(target, instruction); return {};
-    case PrimitiveKind::kReduce: kernel = make_reduce(target, instruction); return {};
-    case PrimitiveKind::kScan: kernel = make_plain_fold(target, instruction); return {};
-    case PrimitiveKind::kResize: kernel = make_resize(target, instruction); return {};
-    case PrimitiveKind::kSoftmax: kernel = make_softmax(target, instruction); return {};
-    case PrimitiveKind::kCopy: kernel = make_copy(target, instruction); return {};
-    case PrimitiveKind::kGather: kernel = make_gather(target, instruction); return {};
-    case PrimitiveKind::kSort: kernel = make_sort(target, instruction); return {};
-    case PrimitiveKind::kAttention: kernel = make_attention(target, instruction); return {};
-    case PrimitiveKind::kRecurrent: return make_recurrent(target, instruction, kernel);
-    case PrimitiveKind::kChain: return make_chain(target, instruction, &make_layer, kernel);
-    default: break;
-  }
-  if (is_depthwise(instruction)) return make_depthwise(target, instruction, kernel);
-  RP_TRY(try_winograd(target, instruction, kernel));
-  return kernel ? Status() : make_gemm(target, instruction, kernel);
+  return make_kernel(target, instruction, true, kernel);
 }
 
 class CpuBackend final : public Backend {
@@ -72,28 +83,39 @@ class CpuBackend final : public Backend {
 
   Status optimize(Program& program) const override {
     const auto tuned = [](const Instruction& instruction) { return has_kernel(instruction); };
-    RP_TRY(split_transposed_convolutions(program));
-    absorb_padding(program);
-    RP_TRY(normalize_windows(program));
-    RP_TRY(make_activations_unsigned(program));
+    // A step's parts include the rewrites that it needs.
+    for (const Instruction& instruction : program.instructions) {
+      if (!kSelective) static_cast<void>(require_parts(instruction));
+    }
+    if (kKeeps<Part::kConvTranspose>) RP_TRY(split_transposed_convolutions(program));
+    if (kKeeps<Part::kConv>) absorb_padding(program);
+    if (kKeepsAny<Part::kConv, Part::kPool>) RP_TRY(normalize_windows(program));
+    if (kKeeps<Part::kInt8>) RP_TRY(make_activations_unsigned(program));
     RP_TRY(widen_to_float(program, tuned));
-    RP_TRY(group_narrow_outputs(program, target_.tier.lanes));
+    if (kKeeps<Part::kConv>) RP_TRY(group_narrow_outputs(program, target_.tier.lanes));
     fuse_elementwise(program, tuned);
-    absorb_softmax_scale(program);
-    recognize_attention(program);
+    if (kKeeps<Part::kSoftmax, Opcode::kMul> || kKeeps<Part::kSoftmax, Opcode::kDiv>) absorb_softmax_scale(program);
+    if (kKeepsAttention) recognize_attention(program);
     remove_dead_instructions(program);
     RP_TRY(fuse_epilogues(program, tuned));
-    form_chains(target_, program, tuned);
+    if (kKeeps<Part::kConv>) form_chains(target_, program, tuned);
     return {};
   }
 
   Status create_kernel(const Instruction& instruction, std::unique_ptr<Kernel>& kernel) const override {
-    if (!has_kernel(instruction)) return Backend::create_kernel(instruction, kernel);
-    return make_kernel(target_, instruction, kernel);
+    if (has_kernel(instruction)) return make_kernel(target_, instruction, false, kernel);
+    // A selection comes from a few shapes, and another may need a further kernel. Slow is then better than nothing.
+    if (Status lacking = require_parts(instruction); kSelective && !lacking.ok()) {
+      if (instruction.epilogue || instruction.as<Attention>() != nullptr) return lacking;
+      if (!std::exchange(warned_, true))
+        warn(format("{}. Until then, slow reference kernels stand in", lacking.message()));
+    }
+    return Backend::create_kernel(instruction, kernel);
   }
 
  private:
   Target target_;
+  mutable bool warned_ = false;
 };
 
 }  // namespace

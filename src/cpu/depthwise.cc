@@ -186,6 +186,11 @@ class DepthwiseOperator final : public Kernel {
 
 }  // namespace
 
+bool is_depthwise(const Instruction& instruction) {
+  const Conv* conv = instruction.as<Conv>();
+  return conv != nullptr && conv->depthwise && instruction.inputs[0]->shape[3] == instruction.outputs[0]->shape[3];
+}
+
 Status make_depthwise(const Target& target, const Instruction& instruction, KernelPtr& kernel) {
   const bool bytes = !is_float32(instruction.inputs[0]->type);
   // Few channels that half-width vectors cover exactly would leave full ones idle, or straddling cache lines.

@@ -12,6 +12,7 @@ using KernelPtr = std::unique_ptr<Kernel>;
 
 // Conv and MatMul.
 bool linear_fits(const Instruction& instruction);
+bool is_depthwise(const Instruction& instruction);
 Status make_gemm(const Target& target, const Instruction& instruction, KernelPtr& kernel);
 // Leaves `kernel` empty where the direct form is as good.
 Status try_winograd(const Target& target, const Instruction& instruction, KernelPtr& kernel);

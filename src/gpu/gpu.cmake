@@ -3,6 +3,13 @@
 set(shader_folder ${CMAKE_CURRENT_LIST_DIR}/shaders)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/shaders)
 file(GLOB shader_files CONFIGURE_DEPENDS ${shader_folder}/*)
+foreach(path IN LISTS shader_files)
+  cmake_path(GET path STEM name)
+  string(REPLACE matrix_units gemm name ${name})
+  if(redpoll_selection AND path MATCHES "\\.comp$" AND NOT "shader ${name}" IN_LIST redpoll_selection)
+    list(REMOVE_ITEM shader_files ${path})
+  endif()
+endforeach()
 
 function(redpoll_gpu_driver name header package)
   string(TOUPPER ${name} upper)

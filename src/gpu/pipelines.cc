@@ -5,6 +5,7 @@
 
 #include "base/processors.h"
 #include "base/watch.h"
+#include "selection/require.h"
 
 namespace rp::gpu {
 namespace {
@@ -47,6 +48,7 @@ Status PipelineStore::get(std::span<const Specialization> wanted,
   constexpr size_t kMostKept = 256;  // With shapes compiled in, each resize brings new ones.
   std::set<Specialization> missing;
   for (const Specialization& specialization : wanted) {
+    if (!has_shader(specialization.shader)) return left_out(format("shader {}", specialization.shader));
     if (!pipelines_.contains(specialization)) missing.insert(specialization);
   }
   RP_TRY(make(std::vector(missing.begin(), missing.end())));

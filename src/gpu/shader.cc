@@ -45,6 +45,10 @@ std::array<int32_t, Specialization::kCount + 3> Specialization::constants() cons
   return all;
 }
 
+bool has_shader(std::string_view shader) {
+  return std::ranges::find(kFiles, format("{}.comp", shader), &File::name) != std::end(kFiles);
+}
+
 std::string shader_file(std::string_view name) {
   constexpr std::string_view kInclude = "#include \"";
   std::string_view text = std::ranges::find(kFiles, name, &File::name)->text;

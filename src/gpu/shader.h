@@ -51,6 +51,9 @@ struct Fault {
   int64_t value = 0;
 };
 
+// A selective build lacks some.
+bool has_shader(std::string_view shader);
+
 // For drivers that compile text, which is these three in order: the constants, the API's prelude, and the shader.
 std::string shader_names(const Specialization& specialization);
 std::string shader_file(std::string_view name);

@@ -92,6 +92,7 @@ struct Module {
   std::vector<Signature> signatures;
   std::vector<MetadataEntry> metadata;
   std::vector<MissingOperator> missing;
+  const char* first_remedy = "";  // For those, ahead of the usual ones.
 };
 
 }  // namespace rp

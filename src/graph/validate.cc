@@ -121,7 +121,7 @@ Status check_operators(const Module& module) {
   }
   return error(
       builtin ? Code::kUnsupported : Code::kUnresolvedOps,
-      "the model needs operators that this library can't run: {}; {}", list,
+      "the model needs operators that this library can't run: {}; {}{}", list, module.first_remedy,
       custom ? "register each custom operator with redpoll_options_add_operator(), or export the model without them"
              : "export the model without them, or use a newer Redpoll");
 }

@@ -106,7 +106,7 @@ void multiply(const GemmTask& t) {
 
 template <Arithmetic kArithmetic, int kVectors>
 constexpr GemmKernel tile() {
-  return {2 * kTileRows, &multiply<kArithmetic, kVectors>};
+  return {2 * kTileRows, only_if(kKeepsGemmOf<kArithmetic>, &multiply<kArithmetic, kVectors>)};
 }
 
 }  // namespace
@@ -115,7 +115,7 @@ using enum Arithmetic;
 
 constinit const MatrixKernels kAmxKernels{
     .by_width = {{}, {tile<kBytes, 1>(), tile<kBytes, 2>()}, {tile<kBytesToFloat, 1>(), tile<kBytesToFloat, 2>()}},
-    .gather_rows = &gather_rows,
+    .gather_rows = only_if(kKeepsAny<Part::kGemmU8, Part::kDynamicRange>, &gather_rows),
 };
 
 }  // namespace rp::cpu::RP_TIER

@@ -80,14 +80,16 @@ void arrange_weights(std::byte* run, size_t steps, size_t vectors) {
 
 #endif
 
+constexpr bool kKeepsByteGemm = kKeepsAny<Part::kGemmU8, Part::kDynamicRange>;
+
 }  // namespace
 
 constinit const ByteKernels kByteKernels{
     .packed_rows = kPackedRows,
     .input_offset = kInputOffset,
-    .sum_rows = &sum_rows,
-    .widen_inputs = kPackedRows == 2 ? &widen_inputs : nullptr,
-    .sum_weights = &sum_weights,
+    .sum_rows = only_if(kKeeps<Part::kGemmU8>, &sum_rows),
+    .widen_inputs = only_if(kKeepsByteGemm && kPackedRows == 2, &widen_inputs),
+    .sum_weights = only_if(kKeepsByteGemm, &sum_weights),
     .arrange_weights = kPackedRows == 2 || kMultipliesMatrices ? &arrange_weights : nullptr,
 };
 

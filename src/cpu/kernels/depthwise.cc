@@ -209,7 +209,11 @@ void pack_lines(const std::byte* const* lines, size_t count, std::byte* packed) 
 
 template <bool kBytes, int kTaps, int kStride>
 constexpr DepthwiseKernels::Variant variant() {
-  if constexpr (kBytes) {
+  // In float, the last variant also serves any window over few channels.
+  constexpr bool kKeepsWindow = kKeeps<window_part(kTaps, kStride, 1)> || (!kBytes && kTaps == 0);
+  if constexpr (!kKeepsWindow || !kKeeps < kBytes ? Part::kDepthwiseU8 : Part::kDepthwiseF32 >) {
+    return {kTaps, kStride, nullptr};
+  } else if constexpr (kBytes) {
     return {kTaps, kStride, &convolve_bytes<kTaps, kStride>};
   } else {
     return {kTaps, kStride, &convolve_floats<kTaps, kStride>};
@@ -220,7 +224,7 @@ template <bool kBytes>
 constexpr DepthwiseKernels table() {
   return {{variant<kBytes, 3, 1>(), variant<kBytes, 3, 2>(), variant<kBytes, 5, 1>(), variant<kBytes, 5, 2>(),
            variant<kBytes, 7, 1>(), variant<kBytes, 0, 0>()},
-          kBytes ? &pack_lines : nullptr};
+          only_if(kBytes && kKeeps<Part::kDepthwiseU8>, &pack_lines)};
 }
 
 }  // namespace

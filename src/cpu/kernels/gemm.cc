@@ -23,7 +23,10 @@ template <Arithmetic kArithmetic, int kRows, int kVectors>
 
 template <Arithmetic kArithmetic, int kRows, int kVectors>
 constexpr GemmKernel tile() {
-  return {kRows, [](const GemmTask& task) { multiply_rows<kArithmetic, kRows, kVectors>(task, 0, task.prefetch); }};
+  if constexpr (kKeepsGemmOf<kArithmetic>) {
+    return {kRows, [](const GemmTask& task) { multiply_rows<kArithmetic, kRows, kVectors>(task, 0, task.prefetch); }};
+  }
+  return {};
 }
 
 template <Arithmetic kArithmetic, int... kRows>

@@ -74,6 +74,13 @@ struct Kernels {
         });
   }
 
+  // Some also serve others, or clamp, copy and make flags.
+  template <Opcode kOp>
+  static constexpr bool kKeepsKernel = kKeeps<kOp> || kOp == Opcode::kMin || kOp == Opcode::kMax ||
+                                       kOp == Opcode::kOr || kOp == Opcode::kNotEqual ||
+                                       (kOp == Opcode::kSub && kKeepsAny<Opcode::kAbs, Opcode::kNeg>) ||
+                                       (kOp == Opcode::kEqual && kKeeps<Opcode::kNot>);
+
   template <Opcode... kOps>
   static constexpr IntegerKernels::Width with_opcodes() {
     IntegerKernels::Width kernels{.load_uint8 = &convert<uint8_t, Lane>,
@@ -81,7 +88,7 @@ struct Kernels {
                                   .load_int16 = &convert<int16_t, Lane>,
                                   .load_int32 = &convert<int32_t, Lane>,
                                   .store = {&convert<Lane, uint8_t>, &convert<Lane, int16_t>, &convert<Lane, int32_t>}};
-    ((kernels.by_opcode[static_cast<int>(kOps)] = &map<kOps>), ...);
+    ((kernels.by_opcode[static_cast<int>(kOps)] = only_if(kKeepsKernel<kOps>, &map<kOps>)), ...);
     return kernels;
   }
 
@@ -93,6 +100,7 @@ struct Kernels {
 
 }  // namespace
 
-constinit const IntegerKernels kIntegerKernels{Kernels<int32_t>::table(), Kernels<int64_t>::table()};
+constinit const IntegerKernels kIntegerKernels =
+    only_if(kKeeps<Part::kIntegers>, IntegerKernels{Kernels<int32_t>::table(), Kernels<int64_t>::table()});
 
 }  // namespace rp::cpu::RP_TIER

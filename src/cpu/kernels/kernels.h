@@ -1,8 +1,9 @@
-// This tier's tables, which the files of this folder fill.
+// This tier's tables, which the files of this folder fill. cpu/needed_parts.cc says which parts each entry serves.
 #pragma once
 
 #include "cpu/simd/simd.h"
 #include "cpu/tier.h"
+#include "selection/kept.h"
 
 // A tier that only adds an instruction for byte products names the one that it extends, and takes the rest from there.
 #if defined(RP_EXTENDS)
@@ -10,6 +11,15 @@
 #else
 #define RP_BASE_TIER RP_TIER
 #endif
+
+namespace rp::cpu {
+
+template <Arithmetic kArithmetic>
+inline constexpr bool kKeepsGemmOf = kArithmetic == Arithmetic::kFloat   ? kKeeps<Part::kGemmF32>
+                                     : kArithmetic == Arithmetic::kBytes ? kKeeps<Part::kGemmU8>
+                                                                         : kKeeps<Part::kDynamicRange>;
+
+}  // namespace rp::cpu
 
 namespace rp::cpu::RP_BASE_TIER {
 

@@ -178,9 +178,17 @@ void look_up_bytes_vbmi(const MapTask& task) {
 constexpr MapKernels::Function look_up_bytes_vbmi = nullptr;
 #endif
 
+constexpr bool kKeepsBytes = kKeepsAny<Part::kUint8, Part::kIntegers, Part::kDynamicRange>;
+
+// Some also serve others.
+template <Opcode kOp>
+constexpr bool kKeepsMap = kKeeps<kOp> || ((kOp == Opcode::kMul || kOp == Opcode::kDiv) && kKeeps<Opcode::kPow>) ||
+                           (kOp == Opcode::kNotEqual && kKeeps<Part::kIntegers>) ||
+                           (kOp == Opcode::kQuantize && kKeeps<Part::kDynamicRange>);
+
 template <Opcode... kOps>
 constexpr MapKernels with_opcodes(MapKernels kernels) {
-  ((kernels.by_opcode[static_cast<int>(kOps)] = &map_opcode<kOps>), ...);
+  ((kernels.by_opcode[static_cast<int>(kOps)] = only_if(kKeepsMap<kOps>, &map_opcode<kOps>)), ...);
   return kernels;
 }
 
@@ -192,21 +200,21 @@ constinit const MapKernels kMapKernels =
     with_opcodes<kClamp, kQuantize, kAbs, kNeg, kSign, kSin, kCos, kFloorDiv, kPow, kNot, kFloor, kCeil, kRound, kSqrt,
                  kRsqrt, kExp, kLog, kTanh, kLogistic, kElu, kGelu, kGeluTanh, kHardSwish, kAdd, kSub, kMul, kDiv, kMin,
                  kMax, kSquaredDifference, kPrelu, kEqual, kNotEqual, kLess, kLessEqual, kSelect>({
-        .swish = &map_swish,
-        .multiply_add = &multiply_add,
-        .load_uint8 = &load_integers<NarrowU8>,
-        .load_int8 = &load_integers<NarrowI8>,
-        .load_int16 = &load_integers<NarrowI16>,
-        .load_int32 = &load_words,
-        .load_half = &load_half,
-        .store_uint8 = &store_bytes<false>,
-        .store_int8 = &store_bytes<true>,
-        .store_int16 = &store_shorts,
-        .truncate = &truncate,
-        .flip_top_bits = &flip_top_bits,
-        .bilinear = &bilinear,
-        .look_up = &look_up_bytes,
-        .look_up_vbmi = look_up_bytes_vbmi,
+        .swish = only_if(kKeeps<kMul, kLogistic>, &map_swish),
+        .multiply_add = only_if(kKeeps<kMul, kAdd>, &multiply_add),
+        .load_uint8 = only_if(kKeepsBytes, &load_integers<NarrowU8>),
+        .load_int8 = only_if(kKeeps<Part::kInt8>, &load_integers<NarrowI8>),
+        .load_int16 = only_if(kKeeps<Part::kInt16>, &load_integers<NarrowI16>),
+        .load_int32 = only_if(kKeeps<Part::kIntegers>, &load_words),
+        .load_half = only_if(kKeeps<Part::kFloat16>, &load_half),
+        .store_uint8 = only_if(kKeepsBytes, &store_bytes<false>),
+        .store_int8 = only_if(kKeeps<Part::kInt8>, &store_bytes<true>),
+        .store_int16 = only_if(kKeeps<Part::kInt16>, &store_shorts),
+        .truncate = only_if(kKeeps<Part::kIntegers>, &truncate),
+        .flip_top_bits = only_if(kKeeps<Part::kUint8>, &flip_top_bits),
+        .bilinear = only_if(kKeeps<Part::kUint8> && kKeepsAny<kAdd, kSub, kMul>, &bilinear),
+        .look_up = only_if(kKeeps<Part::kUint8>, &look_up_bytes),
+        .look_up_vbmi = only_if(kKeeps<Part::kUint8>, look_up_bytes_vbmi),
     });
 
 }  // namespace rp::cpu::RP_TIER

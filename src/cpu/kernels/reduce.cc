@@ -149,7 +149,7 @@ RP_INLINE F32 first_lanes(F32 value, size_t count, float filler) {
 }
 
 // Few rows are padded with zeros, so that a row's sum doesn't depend on how many come with it.
-void sum_rows(const float* input, size_t rows, size_t length, float scale, float* sums) {
+void sum_float_rows(const float* input, size_t rows, size_t length, float scale, float* sums) {
   for (size_t first = 0; first < rows; first += kLanes) {
     const size_t batch = min<size_t>(rows - first, kLanes);
     F32 totals[kLanes] = {};
@@ -274,23 +274,25 @@ void softmax(const float* input, size_t rows, size_t length, float beta, bool lo
   }
 }
 
+constexpr bool kKeepsFolds = kKeepsAny<Part::kPool, Part::kReduce>;
+
 }  // namespace
 
 constinit const ReduceKernels kReduceKernels{
-    .sum_floats = &pool_floats<Fold::kSum>,
-    .max_floats = &pool_floats<Fold::kMax>,
-    .min_floats = &pool_floats<Fold::kMin>,
-    .sum_bytes = &sum_bytes<false>,
-    .max_bytes = &pick_bytes<Fold::kMax>,
-    .min_bytes = &pick_bytes<Fold::kMin>,
-    .sum_bytes_to_floats = &sum_bytes<true>,
-    .resize_floats = &resize_floats,
-    .resize_bytes = &resize_bytes,
-    .sum_rows = &sum_rows,
-    .sum_byte_rows = &sum_byte_rows,
-    .find_peaks = &find_peaks,
-    .range = &range_of_row,
-    .softmax = &softmax,
+    .sum_floats = only_if(kKeepsFolds, &pool_floats<Fold::kSum>),
+    .max_floats = only_if(kKeepsFolds, &pool_floats<Fold::kMax>),
+    .min_floats = only_if(kKeeps<Part::kReduce>, &pool_floats<Fold::kMin>),
+    .sum_bytes = only_if(kKeepsFolds && kKeeps<Part::kUint8>, &sum_bytes<false>),
+    .max_bytes = only_if(kKeepsFolds && kKeeps<Part::kUint8>, &pick_bytes<Fold::kMax>),
+    .min_bytes = only_if(kKeeps<Part::kReduce, Part::kUint8>, &pick_bytes<Fold::kMin>),
+    .sum_bytes_to_floats = only_if(kKeeps<Part::kReduce, Part::kUint8>, &sum_bytes<true>),
+    .resize_floats = only_if(kKeeps<Part::kResize>, &resize_floats),
+    .resize_bytes = only_if(kKeeps<Part::kResize, Part::kUint8>, &resize_bytes),
+    .sum_rows = only_if(kKeeps<Part::kReduce>, &sum_float_rows),
+    .sum_byte_rows = only_if(kKeeps<Part::kReduce, Part::kUint8>, &sum_byte_rows),
+    .find_peaks = only_if(kKeeps<Part::kReduce>, &find_peaks),
+    .range = only_if(kKeepsAny<Part::kReduce, Part::kDynamicRange>, &range_of_row),
+    .softmax = only_if(kKeeps<Part::kSoftmax>, &softmax),
 };
 
 }  // namespace rp::cpu::RP_TIER

@@ -127,6 +127,7 @@ void mix(const float* inputs, size_t stride, const float* factors, size_t count,
 
 template <int kTile, int kOutputs>
 constexpr WinogradKernels::Axis axis() {
+  if (!kKeeps<Part::kWinograd>) return {kTile, kOutputs};
   return {kTile, kOutputs, &to_points<kTile>, &from_points<kTile, kOutputs>, &finish_from_points<kTile, kOutputs>};
 }
 
@@ -134,7 +135,7 @@ constexpr WinogradKernels::Axis axis() {
 
 constinit const WinogradKernels kWinogradKernels{
     .axes = {axis<1, 1>(), axis<4, 2>(), axis<6, 4>(), axis<6, 2>(), axis<8, 4>(), axis<8, 2>()},
-    .mix = &mix,
+    .mix = only_if(kKeeps<Part::kWinograd>, &mix),
 };
 
 }  // namespace rp::cpu::RP_TIER

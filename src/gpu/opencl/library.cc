@@ -23,9 +23,22 @@ std::string text_property(cl_device_id device, cl_device_info name) {
   return text;
 }
 
+// Android has no standard loader. Where an app may not open the vendor's by name, a path or the Mali driver may do.
+bool open_vendor_library(SharedLibrary& library) {
+  constexpr const char* kFolder = sizeof(void*) == 8 ? "lib64" : "lib";
+  for (const char* name : {"libOpenCL.so", "libGLES_mali.so", "libmali.so", "libPVROCL.so"}) {
+    if (library.open({name, format("/vendor/{}/{}", kFolder, name).c_str(),
+                      format("/vendor/{}/egl/{}", kFolder, name).c_str(),
+                      format("/system/vendor/{}/{}", kFolder, name).c_str()}))
+      return true;
+  }
+  return false;
+}
+
 std::string load(Library& cl) {
   SharedLibrary loader;
-  if (!loader.open({"libOpenCL.so.1", "libOpenCL.so"})) return "libOpenCL.so.1 is not installed";
+  if (!loader.open({"libOpenCL.so.1", "libOpenCL.so"}) && !(kAndroid && open_vendor_library(loader)))
+    return "libOpenCL.so.1 is not installed";
 #define RP_LOAD(name)                                                     \
   cl.name = reinterpret_cast<decltype(cl.name)>(loader.find("cl" #name)); \
   if (cl.name == nullptr) return "its library lacks cl" #name;

@@ -17,7 +17,8 @@ OperatorCode read_code(const Table& table) {
   if (result.code == kCustomCode) result.name = table.text(OperatorCodeField::kCustomName);
   result.entry = find_operator(result.code, result.name);
   if (result.code != kCustomCode) {
-    result.name = result.entry != nullptr ? result.entry->name : format("builtin {}", result.code);
+    result.name = builtin_name(result.code);
+    if (result.name.empty()) result.name = format("builtin {}", result.code);
   }
   return result;
 }

@@ -22,6 +22,9 @@ struct OperatorEntry {
 // The builtin operators in the order of their codes, then the custom ones.
 std::span<const OperatorEntry> operator_table();
 
+// Empty for an unknown one. It knows those that a selective build leaves out too.
+std::string_view builtin_name(int32_t code);
+
 // Null for an unknown one. Only a custom operator is found by its name.
 const OperatorEntry* find_operator(int32_t code, std::string_view name);
 

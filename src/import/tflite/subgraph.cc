@@ -9,6 +9,8 @@
 #include "ops/identity.h"
 #include "ops/resource_variable.h"
 #include "ops/variable_tensors.h"
+#include "selection/kept.h"
+#include "selection/require.h"
 
 namespace rp::tflite {
 namespace {
@@ -37,7 +39,7 @@ class SubgraphReader {
     RP_TRY(read_indices(table_, SubgraphField::kOutputs, false, graph_.outputs));
     RP_TRY(check_outputs());
     RP_TRY(resolve(graph_.outputs));
-    if (!variables_.empty()) keep_variables();
+    if (kKeeps<Part::kVariables> && !variables_.empty()) keep_variables();
     return {};
   }
 
@@ -87,6 +89,7 @@ class SubgraphReader {
   Status prepare(ValueId& id) {
     Value& value = graph_.value(id);
     if (is_variable(id)) {
+      RP_REQUIRE(Part::kVariables);
       variables_.push_back(id);
       return is_real(value.type.data)
                  ? Status()
@@ -96,6 +99,7 @@ class SubgraphReader {
     if (!value.constant()) return value.elements() == 0 ? allocate_storage(value) : Status();
     const Table quantization = tensors_[static_cast<size_t>(id)].table(TensorField::kQuantization);
     if (!needs_expanding(value, quantization)) return {};
+    RP_REQUIRE(Part::kCompressedWeights);
     Value expanded;
     RP_TRY(expand(graph_, value, quantization, expanded));
     id = graph_.add_value(std::move(expanded));
@@ -130,11 +134,13 @@ class SubgraphReader {
     RP_TRY(resolve(reader.inputs));
     for (ValueId& output : reader.outputs) {
       define(output);
-      if (is_packed(graph_.value(output).type.data)) output = graph_.add_value(unpacked(graph_.value(output)));
+      if (!is_packed(graph_.value(output).type.data)) continue;
+      RP_REQUIRE(Part::kCompressedWeights);
+      output = graph_.add_value(unpacked(graph_.value(output)));
     }
     const std::vector<ValueId> results = reader.outputs;
     RP_TRY(translate(reader));
-    for (size_t i = 0; i < results.size(); ++i) {
+    for (size_t i = 0; kKeeps<Part::kCompressedWeights> && i < results.size(); ++i) {
       if (const ValueId id = graph_.sources.back().outputs[i]; id != results[i]) narrow(reader, id, results[i]);
     }
     for (const auto& [input, value] : reader.replacements()) {

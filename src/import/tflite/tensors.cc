@@ -5,6 +5,8 @@
 
 #include "import/tflite/compressed.h"
 #include "import/tflite/schema.h"
+#include "selection/kept.h"
+#include "selection/require.h"
 
 namespace rp::tflite {
 namespace {
@@ -78,7 +80,10 @@ Status read_data(Bytes data, const Table& sparsity, Value& value) {
   // A handle is valid only if the runner made it.
   if (type == DataType::kResource || type == DataType::kVariant) return {};
   if (type == DataType::kString) return read_strings(data, value);
-  if (sparsity.present()) return densify(sparsity, data, value);
+  if (sparsity.present()) {
+    RP_REQUIRE(Part::kCompressedWeights);
+    return densify(sparsity, data, value);
+  }
   if (data.size() < value.bytes()) {
     return invalid_model("it is {}, which takes {} bytes, but its buffer has {}; export the model again",
                          static_cast<const Tensor&>(value), value.bytes(), data.size());

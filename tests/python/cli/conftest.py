@@ -87,5 +87,10 @@ def verify(tmp_path):
 
 
 @pytest.fixture
+def select(tmp_path):
+    return Command(tmp_path, COMMAND, "select")
+
+
+@pytest.fixture
 def benchmark_model(tmp_path):
     return Command(tmp_path, COMMAND.with_name("benchmark_model"))

@@ -11,7 +11,7 @@ from paths import COMMAND, DEMO_MODEL, DEMO_PICTURE
 from small_models import two_signatures
 
 
-@pytest.mark.parametrize("command", ["run", "inspect", "bench", "verify", "devices"])
+@pytest.mark.parametrize("command", ["run", "inspect", "bench", "verify", "select", "devices"])
 def test_help(command):
     text = subprocess.check_output([COMMAND, command, "--help"], text=True)
     assert f"Example:\n  redpoll {command}" in text
