@@ -55,18 +55,20 @@ class Suite {
 
   void add_gemms() const {
     constexpr size_t kSteps = 64;
-    constexpr const char* kNames[] = {"f32", "u8", "dynamic"};
+    constexpr const char* kNames[] = {"f32", "u8", "dynamic", "i16"};
+    constexpr size_t kStepDepths[] = {1, 4, 4, 2};
     for (size_t arithmetic = 0; arithmetic < kArithmetics; ++arithmetic) {
-      const bool bytes = arithmetic != 0;
+      if (tier_.gemm[arithmetic] == nullptr) continue;
+      const size_t step_depth = kStepDepths[arithmetic];
       for (size_t vectors = 1; vectors <= GemmKernels::kMostVectors; ++vectors) {
         const GemmKernel kernel = tier_.gemm[arithmetic]->by_width[vectors - 1];
         if (kernel.run == nullptr) continue;
-        const DepthRun run{0, kSteps * (bytes ? 16 / static_cast<size_t>(tier_.bytes.packed_rows) : 4)};
+        const DepthRun run{0, kSteps * (step_depth == 4 ? 16 / static_cast<size_t>(tier_.bytes.packed_rows) : 4)};
         std::vector<const std::byte*> rows(4 * static_cast<size_t>(kernel.rows));
         for (size_t row = 0; row < rows.size(); ++row) rows[row] = area(0) + row * run.bytes;
         const size_t columns = vectors * static_cast<size_t>(tier_.lanes);
         add(format("gemm_{}/{}x{}", kNames[arithmetic], kernel.rows, columns),
-            rows.size() * columns * kSteps * (bytes ? 4 : 1), peaks_[bytes], [=] {
+            rows.size() * columns * kSteps * step_depth, peaks_[step_depth > 1], [=] {
               kernel.run({.rows = rows.data(),
                           .row_count = rows.size(),
                           .runs = &run,
@@ -123,15 +125,21 @@ class Suite {
   }
 
   void add_winograd() const {
-    for (const WinogradKernels::Axis& axis : tier_.winograd.axes) {
+    add_winograd("f32", tier_.winograd.axes);
+    if (tier_.byte_winograd != nullptr) add_winograd("u8", tier_.byte_winograd->axes);
+  }
+
+  void add_winograd(const char* type, std::span<const WinogradAxis> axes) const {
+    for (const WinogradAxis& axis : axes) {
+      if (axis.tile == 1) continue;
       WinogradTask task{.items = 4, .input_step = 256, .output_step = 256, .length = 64, .bias = kNoBias};
       for (size_t i = 0; i < kLargestWinogradTile; ++i) {
         task.inputs[i] = area(0) + i * 1088;
         task.outputs[i] = area(2) + i * 1088;
       }
       const size_t points = 256 * static_cast<size_t>(axis.tile);
-      add(format("winograd/{}_to_{}/to_points", axis.tile, axis.outputs), points, 0, [=] { axis.to_points(task); });
-      add(format("winograd/{}_to_{}/from_points", axis.tile, axis.outputs), points, 0, [=] { axis.from_points(task); });
+      add(format("winograd_{}/{}_to_{}/to_points", type, axis.tile, axis.outputs), points, 0, [=] { axis.to_points(task); });
+      add(format("winograd_{}/{}_to_{}/from_points", type, axis.tile, axis.outputs), points, 0, [=] { axis.from_points(task); });
     }
   }
 

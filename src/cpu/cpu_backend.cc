@@ -69,7 +69,7 @@ Status make_kernel(const Target& target, const Instruction& instruction, bool is
   if (kKeepsAny<Part::kDepthwiseF32, Part::kDepthwiseU8> && is_depthwise(instruction))
     return make_depthwise(target, instruction, kernel);
   // A band must take the direct form, as the whole layer would have.
-  if (kKeeps<Part::kWinograd> && !is_band) RP_TRY(try_winograd(target, instruction, kernel));
+  if (kKeepsAny<Part::kWinograd, Part::kWinogradU8> && !is_band) RP_TRY(try_winograd(target, instruction, kernel));
   return kKeepsGemm && !kernel ? make_gemm(target, instruction, kernel) : Status();
 }
 

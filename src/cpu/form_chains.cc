@@ -2,7 +2,7 @@
 
 #include "cpu/chain.h"
 #include "cpu/requantization.h"
-#include "cpu/winograd_weights.h"
+#include "cpu/winograd_tiling.h"
 #include "passes/dataflow.h"
 #include "primitives/conv.h"
 #include "primitives/pool.h"
@@ -22,15 +22,14 @@ constexpr double kUnevenCores = 0.15;    // The part of a band that the others w
 
 bool is_image(const Operand& operand) { return operand.rank() == 4 && operand.shape[0] == 1 && operand.shape[1] > 1; }
 
-// Whether its results are the same, bit for bit, when it is computed in bands.
+// Whether it takes the same form when it is computed in bands, and so gives the same bits.
 bool can_be_layer(const Target& target, const Instruction& instruction) {
   if (!is_image(*instruction.outputs[0])) return false;
   if (const Conv* conv = instruction.as<Conv>()) {
     const auto varies = [](const Operand* operand) { return operand != nullptr && !operand->constant(); };
     return conv->dynamic == DynamicQuantization::kNone && !varies(instruction.inputs[1]) &&
            !varies(instruction.inputs[2]) &&
-           (arithmetic_of(instruction) != Arithmetic::kFloat ||
-            !choose_winograd_tiling(target.tier, GemmGeometry(instruction)));
+           !choose_winograd_tiling(target.tier, instruction, GemmGeometry(instruction));
   }
   return instruction.as<Pool>() != nullptr || instruction.primitive->kind() == PrimitiveKind::kElementwise;
 }

@@ -43,6 +43,8 @@ void add_linear(const Instruction& instruction, Parts& parts) {
     if (conv != nullptr && (overlaps(conv->window.x) || overlaps(conv->window.y))) parts.add(Part::kWinograd);
   } else {
     parts.add(bytes ? Part::kGemmU8 : Part::kDynamicRange);
+    const auto tiles = [](const WindowAxis& axis) { return axis.stride == 1 && (axis.size == 1 || axis.size == 3); };
+    if (bytes && conv != nullptr && conv->window.taps() > 1 && tiles(conv->window.x) && tiles(conv->window.y)) parts.add(Part::kWinogradU8);
   }
   add_conversions(instruction.inputs[1]->type, parts);
   add_conversions(result_type(instruction), parts);

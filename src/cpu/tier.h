@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "cpu/winograd_points.h"
 #include "primitives/opcode.h"
@@ -14,13 +15,14 @@ namespace rp::cpu {
 
 // ---- Matrix products ----
 
-// A step of depth is one float or four bytes. A panel holds, step by step, 32 bits for each of its columns.
+// A step of depth is one float, two shorts or four bytes. A panel holds, step by step, 32 bits for each of its columns.
 enum class Arithmetic : uint8_t {
   kFloat,
   kBytes,         // uint8 by int8, requantised to uint8.
   kBytesToFloat,  // The same products, with a scale and a zero point for each row, to float.
+  kShorts,        // int16 by int16, to whole vectors of int32 that wrap. For Winograd's points of bytes.
 };
-inline constexpr int kArithmetics = 3;
+inline constexpr int kArithmetics = 4;
 
 // A contiguous part of each row's depth, such as one line of a convolution's window.
 struct DepthRun {
@@ -107,13 +109,14 @@ struct MatrixKernels {
     return ((depth_bytes + 63) / 64 | 1) * 64;
   }
 
-  GemmKernel by_width[kArithmetics][kMostVectors];  // None for kFloat.
+  GemmKernel by_width[kArithmetics][kMostVectors];  // For bytes only.
   void (*gather_rows)(const GemmTask&, std::byte* gathered);
 };
 
 // ---- Winograd; see winograd_points.h ----
 
-// Transforms `items` tiles along one axis. Each input or output of a tile is `length` floats.
+// Transforms `items` tiles along one axis. Each input or output of a tile is `length` elements: floats throughout, or
+// bytes that become int16 at the points, where their products are int32.
 struct WinogradTask {
   const std::byte* inputs[kLargestWinogradTile];
   std::byte* outputs[kLargestWinogradTile];  // Null for one that isn't wanted.
@@ -121,25 +124,43 @@ struct WinogradTask {
   size_t input_step;
   size_t output_step;
   size_t length;
+  uint16_t zero_point;  // What start_to_points() takes off each byte.
 
-  const float* bias;  // The rest is for finish_from_points(). Padded to whole vectors.
+  const void* bias;  // The rest is for finish_from_points(). float or int32, padded to whole vectors like the scales.
   const std::byte* addends[kLargestWinogradTile];
   size_t addend_step;
   float min;
   float max;
+  const float* scales;
+  ByteOutput bytes;
+  uint32_t gain;  // For bytes: the product of both axes' gains.
+};
+
+struct WinogradAxis {
+  using Function = void (*)(const WinogradTask&);
+  int tile;
+  int outputs;
+  // The first axis starts from the image, and the last finishes in the output.
+  Function start_to_points, to_points, from_points, finish_from_points;
+  Function filter_to_points;  // For bytes. It is scaled to whole numbers, so sums come out `gain` times too large.
+  uint32_t gain;
 };
 
 struct WinogradKernels {
-  struct Axis {
-    int tile;
-    int outputs;
-    void (*to_points)(const WinogradTask&);
-    void (*from_points)(const WinogradTask&);
-    void (*finish_from_points)(const WinogradTask&);
-  };
-  Axis axes[6];
+  std::span<const WinogradAxis> axes;
   // The sum of `count` rows, `stride` floats apart, each times its factor. `length` is whole vectors.
   void (*mix)(const float* inputs, size_t stride, const float* factors, size_t count, size_t length, float* output);
+};
+
+// Where bytes have to be widened to be multiplied, their points cost no more than they do.
+struct ByteWinogradKernels {
+  std::span<const WinogradAxis> axes;
+  // Bytes, each with the bits of `flip` inverted and less `zero_point`, to int16.
+  void (*center)(const std::byte* from, size_t count, uint8_t flip, uint16_t zero_point, std::byte* to);
+  // Of `count` such values, the sum of those above zero, and the magnitude of the sum of the others.
+  void (*sum_by_sign)(const std::byte* from, size_t count, uint8_t flip, uint8_t zero_point, int32_t (&sums)[2]);
+  // Puts a panel of int16 into the order that the kernels read; null where they take it as it is.
+  void (*arrange_weights)(std::byte* panel, size_t bytes);
 };
 
 // ---- Depthwise convolution ----
@@ -302,11 +323,12 @@ struct ReduceKernels {
 struct Tier {
   const char* name;
   int lanes;  // Of 32 bits.
-  const GemmKernels* gemm[kArithmetics];
+  const GemmKernels* gemm[kArithmetics];  // kShorts comes with `byte_winograd`.
   const ByteKernels& bytes;
   const DepthwiseKernels& float_depthwise;
   const DepthwiseKernels& byte_depthwise;
   const WinogradKernels& winograd;
+  const ByteWinogradKernels* byte_winograd;  // May be null.
   const CopyKernels& copy;
   const MapKernels& map;
   const IntegerKernels& integers;

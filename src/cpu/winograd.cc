@@ -1,4 +1,4 @@
-// Float Conv with stride 1 in fewer multiplications. A task takes a block of tiles to the points, multiplies there by a
+// Conv with stride 1 in fewer multiplications. A task takes a block of tiles to the points, multiplies there by a
 // range of panels through the GEMM micro-kernels, and takes each panel's products back, all within the L2 cache.
 #include <cstring>
 
@@ -10,22 +10,26 @@
 namespace rp::cpu {
 namespace {
 
-constexpr int64_t kFloat = sizeof(float);
+constexpr int64_t kSumSize = 4;  // A float or an int32, and also a step of depth.
 
 class WinogradOperator final : public Kernel {
  public:
   WinogradOperator(const Target& target, const Instruction& instruction, GemmGeometry geometry, WinogradTiling tiling)
-      : Kernel("winograd_f32"),
+      : Kernel(is_float32(instruction.inputs[0]->type) ? "winograd_f32" : "winograd_u8"),
         x_(*instruction.inputs[0]),
+        bytes_(!is_float32(x_.type)),
+        image_size_(bytes_ ? 1 : 4),
+        point_size_(bytes_ ? 2 : 4),
         g_(std::move(geometry)),
         tiling_(tiling),
         writer_(target.tier, instruction, g_.activation, ResultWriter::Skill::kAddend),
+        byte_output_(writer_.byte_output()),
         tile_rows_(ceil_div(g_.out_height, tiling.y->outputs)),
         tile_columns_(ceil_div(g_.out_width, tiling.x->outputs)),
         tiles_(g_.images * tile_rows_ * tile_columns_),
         panels_(
-            choose_panels(target.tier, Arithmetic::kFloat, g_.columns, tiles_, is_large(target) ? target.threads : 1)),
-        padded_depth_(round_up(g_.depth, target.tier.lanes)),
+            choose_panels(target.tier, bytes_ ? Arithmetic::kShorts : Arithmetic::kFloat, g_.columns, tiles_, is_large(target) ? target.threads : 1)),
+        row_bytes_(round_up(point_size_ * g_.depth, kSumSize * target.tier.lanes)),
         prepared_(target.threads) {
     choose_blocks(target);
     lay_out_scratch(target);
@@ -33,11 +37,18 @@ class WinogradOperator final : public Kernel {
 
   Status pack(const Target& target, const Instruction& instruction) {
     const int64_t padded_columns = round_up(g_.columns, target.tier.lanes);
-    RP_TRY(constants_.reserve(static_cast<size_t>(kFloat * padded_columns + line_bytes_)));
+    RP_TRY(constants_.reserve(static_cast<size_t>(2 * kSumSize * padded_columns + line_bytes_)));
     std::memset(constants_.data(), 0, constants_.capacity());
-    zeros_ = constants_.data() + kFloat * padded_columns;
-    read_float_bias(instruction.inputs[2], 0, g_.columns, constants_.as<float>());
-    return pack_winograd_weights(target, *instruction.inputs[1], g_, tiling_, panels_, packed_);
+    scales_ = constants_.as<float>() + padded_columns;
+    zeros_ = constants_.data() + 2 * kSumSize * padded_columns;
+    if (!bytes_) {
+      read_float_bias(instruction.inputs[2], 0, g_.columns, constants_.as<float>());
+      return pack_float_points(target, *instruction.inputs[1], g_, tiling_, panels_, packed_);
+    }
+    std::memset(zeros_, x_.type.zero_point, static_cast<size_t>(line_bytes_));
+    read_integer_bias(instruction.inputs[2], 0, g_.columns, constants_.as<int32_t>());
+    read_output_scales(instruction, 0, g_.columns, scales_);
+    return pack_byte_points(target, *instruction.inputs[1], g_, tiling_, panels_, packed_);
   }
 
   Status run(ThreadPool& pool, std::byte* scratch) override {
@@ -68,21 +79,24 @@ class WinogradOperator final : public Kernel {
     int64_t place;  // Of its first tile, within the block.
   };
 
+  // Of one column's weights at one point.
+  int64_t depth_bytes() const { return round_up(point_size_ * g_.depth, kSumSize); }
+  int64_t weight_bytes() const { return tiling_.points() * depth_bytes() * g_.columns; }
+
   // Whether the weights are too many for each thread to read them all.
   bool is_large(const Target& target) const {
-    return kFloat * tiling_.points() * g_.depth * g_.columns > static_cast<int64_t>(target.l2_bytes) / 2;
+    return weight_bytes() > static_cast<int64_t>(target.l2_bytes) / 2;
   }
 
   void choose_blocks(const Target& target) {
-    const int64_t tile_bytes = kFloat * tiling_.points() * (padded_depth_ + panels_[0].width);
-    const int64_t weight_bytes = kFloat * tiling_.points() * g_.depth * g_.columns;
+    const int64_t tile_bytes = tiling_.points() * (row_bytes_ + kSumSize * panels_[0].width);
     const auto l2 = static_cast<int64_t>(target.l2_bytes);
     const int64_t rows = panels_[0].kernel.rows;
     // Weights that must come from further away are worth more tiles for each trip.
     const int64_t most =
         !is_large(target) ? std::max(l2 / 4 / tile_bytes, 2 * rows) : std::max(l2 * 3 / 4 / tile_bytes, int64_t{28});
     blocks_ = ceil_div(tiles_, most);
-    if (target.tasks_for(tiles_ * weight_bytes / (kFloat * target.tier.lanes)) > 1) {
+    if (target.tasks_for(tiles_ * weight_bytes() / (kSumSize * target.tier.lanes)) > 1) {
       if (blocks_ < target.threads && is_large(target)) {
         column_parts_ = std::min(static_cast<int64_t>(panels_.size()), int64_t{2} * target.threads);
       }
@@ -92,7 +106,7 @@ class WinogradOperator final : public Kernel {
     // A strip's lines pass through the L1 cache.
     constexpr int64_t kStripBytes = 24 << 10;
     const int64_t strip_tile_bytes =
-        kFloat * tiling_.y->tile * tiling_.x->outputs * std::max(g_.depth, panels_[0].width);
+        std::max(depth_bytes(), kSumSize * panels_[0].width) * tiling_.y->tile * tiling_.x->outputs;
     strip_tiles_ = std::min({std::max<int64_t>(kStripBytes / strip_tile_bytes, 4), block_tiles_, tile_columns_});
   }
 
@@ -102,9 +116,9 @@ class WinogradOperator final : public Kernel {
   void lay_out_scratch(const Target& target) {
     const int64_t strip_width = strip_tiles_ * tiling_.x->outputs;
     line_bytes_ =
-        skewed(kFloat * std::max((strip_width + g_.window.x.size - 1) * g_.depth, strip_width * panels_[0].width));
-    input_point_bytes_ = skewed(kFloat * block_tiles_ * padded_depth_);
-    product_point_bytes_ = skewed(kFloat * block_tiles_ * panels_[0].width);
+        skewed(std::max((strip_width + g_.window.x.size - 1) * depth_bytes(), kSumSize * strip_width * panels_[0].width));
+    input_point_bytes_ = skewed(block_tiles_ * row_bytes_);
+    product_point_bytes_ = skewed(kSumSize * block_tiles_ * panels_[0].width);
     rows_ = scratch_.add(static_cast<size_t>(block_tiles_) * sizeof(void*));
     lines_ = scratch_.add(static_cast<size_t>(tiling_.y->tile * line_bytes_));
     inputs_ = scratch_.add(static_cast<size_t>(tiling_.points() * input_point_bytes_));
@@ -126,20 +140,20 @@ class WinogradOperator final : public Kernel {
 
   // Down the columns of the whole strip, which tiles share, and then along each tile's lines.
   void to_points(const Strip& strip, std::byte* own) const {
-    const int64_t pixel_bytes = kFloat * g_.depth;
+    const int64_t pixel_bytes = point_size_ * g_.depth;
     const int64_t left = g_.window.x.source(strip.x, 0);
     const int64_t columns = strip.tiles * tiling_.x->outputs + g_.window.x.size - 1;
-    std::byte* first = own + inputs_ + strip.place * kFloat * padded_depth_;
+    std::byte* first = own + inputs_ + strip.place * row_bytes_;
     // With tiles one column wide, the first pass is all there is to do.
-    const bool one_pass = tiling_.x->tile == 1 && padded_depth_ == g_.depth;
+    const bool one_pass = tiling_.x->tile == 1 && row_bytes_ == pixel_bytes;
     const int64_t before = std::clamp<int64_t>(-left, 0, columns);
     const int64_t inside = std::clamp<int64_t>(g_.width - left - before, 0, columns - before);
-    WinogradTask down{.items = 1, .length = static_cast<size_t>(inside * g_.depth)};
+    WinogradTask down{.items = 1, .length = static_cast<size_t>(inside * g_.depth), .zero_point = static_cast<uint16_t>(x_.type.zero_point)};
     for (int i = 0; i < tiling_.y->tile; ++i) {
       const int64_t y = g_.window.y.source(strip.y, i);
       const bool present = y >= 0 && y < g_.height && inside > 0;
       down.inputs[i] =
-          present ? x_.as<std::byte>() + ((strip.image * g_.height + y) * g_.width + left + before) * pixel_bytes
+          present ? x_.as<std::byte>() + ((strip.image * g_.height + y) * g_.width + left + before) * g_.depth * image_size_
                   : zeros_;
       std::byte* line = one_pass ? first + i * input_point_bytes_ : own + lines_ + i * line_bytes_;
       down.outputs[i] = line + before * pixel_bytes;
@@ -149,11 +163,11 @@ class WinogradOperator final : public Kernel {
                     static_cast<size_t>((columns - before - inside) * pixel_bytes));
       }
     }
-    tiling_.y->to_points(down);
+    tiling_.y->start_to_points(down);
 
     WinogradTask along{.items = static_cast<size_t>(strip.tiles),
                        .input_step = static_cast<size_t>(tiling_.x->outputs * pixel_bytes),
-                       .output_step = static_cast<size_t>(kFloat * padded_depth_),
+                       .output_step = static_cast<size_t>(row_bytes_),
                        .length = static_cast<size_t>(g_.depth)};
     for (int i = 0; i < tiling_.y->tile && !one_pass; ++i) {
       for (int j = 0; j < tiling_.x->tile; ++j) {
@@ -163,20 +177,20 @@ class WinogradOperator final : public Kernel {
       tiling_.x->to_points(along);
     }
     auto* rows = reinterpret_cast<const std::byte**>(own + rows_) + strip.place;
-    for (int64_t tile = 0; tile < strip.tiles; ++tile) rows[tile] = first + tile * kFloat * padded_depth_;
+    for (int64_t tile = 0; tile < strip.tiles; ++tile) rows[tile] = first + tile * row_bytes_;
   }
 
   void multiply(const Panel& panel, int64_t tiles, std::byte* own) const {
-    const int64_t panel_bytes = kFloat * g_.depth * panel.width;
-    DepthRun run{0, static_cast<size_t>(kFloat * g_.depth)};
+    const int64_t panel_bytes = depth_bytes() * panel.width;
+    DepthRun run{0, static_cast<size_t>(depth_bytes())};
     GemmTask gemm{.rows = reinterpret_cast<const std::byte**>(own + rows_),
                   .row_count = static_cast<size_t>(tiles),
                   .runs = &run,
                   .run_count = 1,
-                  .panel = packed_.get() + kFloat * tiling_.points() * g_.depth * panel.first_column,
+                  .panel = packed_.get() + tiling_.points() * depth_bytes() * panel.first_column,
                   .columns = static_cast<size_t>(panel.width),
                   .output = own + products_,
-                  .output_stride = static_cast<size_t>(kFloat * panel.width),
+                  .output_stride = static_cast<size_t>(kSumSize * panel.width),
                   .bias = kNoBias,
                   .min = Clamp{}.min,
                   .max = Clamp{}.max,
@@ -191,7 +205,7 @@ class WinogradOperator final : public Kernel {
   }
 
   void from_points(const Strip& strip, const Panel& panel, std::byte* own) const {
-    const int64_t pixel_bytes = kFloat * panel.width;
+    const int64_t pixel_bytes = kSumSize * panel.width;
     WinogradTask along{.items = static_cast<size_t>(strip.tiles),
                        .input_step = static_cast<size_t>(pixel_bytes),
                        .output_step = static_cast<size_t>(tiling_.x->outputs * pixel_bytes),
@@ -200,12 +214,15 @@ class WinogradOperator final : public Kernel {
     WinogradTask down{
         .items = static_cast<size_t>(pixels),
         .input_step = static_cast<size_t>(pixel_bytes),
-        .output_step = writer_.has_formula() ? static_cast<size_t>(kFloat * panel.columns) : writer_.output_stride(),
+        .output_step = writer_.has_formula() ? static_cast<size_t>(image_size_ * panel.columns) : writer_.output_stride(),
         .length = static_cast<size_t>(panel.columns),
-        .bias = constants_.as<float>() + panel.first_column,
+        .bias = constants_.data() + kSumSize * panel.first_column,
         .addend_step = writer_.addend_stride(),
         .min = writer_.activation().min,
-        .max = writer_.activation().max};
+        .max = writer_.activation().max,
+.scales = scales_ + panel.first_column,
+.bytes = byte_output_,
+.gain = tiling_.gain()};
     for (int i = 0; i < tiling_.y->tile; ++i) {
       std::byte* line = own + lines_ + i * line_bytes_;
       for (int j = 0; j < tiling_.x->tile; ++j) {
@@ -234,17 +251,22 @@ class WinogradOperator final : public Kernel {
   }
 
   const Operand& x_;
+  bool bytes_;
+  int64_t image_size_;  // Of an element of the input or the output.
+  int64_t point_size_;
   GemmGeometry g_;
   WinogradTiling tiling_;
   ResultWriter writer_;
+  ByteOutput byte_output_;
   int64_t tile_rows_;
   int64_t tile_columns_;
   int64_t tiles_;
   std::vector<Panel> panels_;
-  int64_t padded_depth_;
+  int64_t row_bytes_;  // Of one tile at one point.
   WeightStore::Packed packed_;
-  Buffer constants_;  // The bias, and a line of zeros.
-  const std::byte* zeros_ = nullptr;
+  Buffer constants_;  // The bias, and these two.
+  float* scales_ = nullptr;
+  std::byte* zeros_ = nullptr;
 
   int64_t blocks_ = 1;
   int64_t column_parts_ = 1;
@@ -261,12 +283,12 @@ class WinogradOperator final : public Kernel {
 
 Status try_winograd(const Target& target, const Instruction& instruction, KernelPtr& kernel) {
   const Operand* bias = instruction.inputs[2];
-  if (arithmetic_of(instruction) != Arithmetic::kFloat || !instruction.inputs[1]->constant() ||
+  if (!instruction.inputs[1]->constant() ||
       (bias != nullptr && !bias->constant())) {
     return {};
   }
   GemmGeometry geometry(instruction);
-  const std::optional<WinogradTiling> tiling = choose_winograd_tiling(target.tier, geometry);
+  const std::optional<WinogradTiling> tiling = choose_winograd_tiling(target.tier, instruction, geometry);
   if (!tiling) return {};
   auto winograd = std::make_unique<WinogradOperator>(target, instruction, std::move(geometry), *tiling);
   RP_TRY(winograd->pack(target, instruction));

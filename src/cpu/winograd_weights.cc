@@ -1,35 +1,16 @@
 #include "cpu/winograd_weights.h"
 
-#include <cmath>
+#include <cstring>
 
+#include "cpu/requantization.h"
 #include "cpu/winograd_points.h"
 
 namespace rp::cpu {
 namespace {
 
-using Axis = WinogradKernels::Axis;
-
-int64_t taps_of(const Axis& axis) { return axis.tile - axis.outputs + 1; }
-
-// In cycles of a core that starts two vector multiplications in each, and gets a float from memory in half of one.
-double product_cost(const Tier& tier, const GemmGeometry& g, int64_t rows, int64_t taps) {
-  const auto weights = static_cast<double>(taps * g.depth * round_up(g.columns, tier.lanes));
-  const double arithmetic = weights * static_cast<double>(rows + 1) / (2 * tier.lanes);
-  const double memory = weights / 2;
-  return std::max(arithmetic, memory) + std::min(arithmetic, memory) / 2;
-}
-
-double tiling_cost(const Tier& tier, const GemmGeometry& g, WinogradTiling tiling) {
-  constexpr double kCyclesPerPoint = 3.5;  // For each vector of it, on the way in and again on the way out.
-  const int64_t tiles = g.images * ceil_div(g.out_height, tiling.y->outputs) * ceil_div(g.out_width, tiling.x->outputs);
-  const int64_t vectors = ceil_div(g.depth, tier.lanes) + ceil_div(g.columns, tier.lanes);
-  return product_cost(tier, g, tiles, tiling.points()) +
-         kCyclesPerPoint * static_cast<double>(tiles * tiling.points() * vectors);
-}
-
 // Row i holds the powers of point i, over the product of its distances from the other finite points.
-std::vector<float> filter_matrix(const Axis& axis) {
-  const auto taps = static_cast<size_t>(taps_of(axis));
+std::vector<float> filter_matrix(const WinogradAxis& axis) {
+  const auto taps = static_cast<size_t>(axis.tile - axis.outputs) + 1;
   std::vector<double> points{0};
   for (int pair = 0; pair < axis.tile / 2 - 1; ++pair) {
     points.insert(points.end(), {kWinogradPairs[axis.tile / 2][pair], -kWinogradPairs[axis.tile / 2][pair]});
@@ -46,30 +27,7 @@ std::vector<float> filter_matrix(const Axis& axis) {
 
 }  // namespace
 
-std::optional<WinogradTiling> choose_winograd_tiling(const Tier& tier, const GemmGeometry& g) {
-  constexpr double kWorthTheMemory = 0.8;
-  // The error of a tiling grows with the product of its axes' errors.
-  constexpr int64_t kMostPoints = 36;
-  std::optional<WinogradTiling> best;
-  const Window& window = g.window;
-  if (g.groups != 1 || window.taps() == 1 ||
-      window.y.stride * window.x.stride * window.y.dilation * window.x.dilation != 1)
-    return best;
-  double least = kWorthTheMemory * product_cost(tier, g, g.images * g.pixels(), window.taps());
-  for (const Axis& y : tier.winograd.axes) {
-    for (const Axis& x : tier.winograd.axes) {
-      const WinogradTiling tiling{&y, &x};
-      if (taps_of(y) != window.y.size || taps_of(x) != window.x.size || tiling.points() > kMostPoints) continue;
-      if (const double cost = tiling_cost(tier, g, tiling); cost < least) {
-        least = cost;
-        best = tiling;
-      }
-    }
-  }
-  return best;
-}
-
-Status pack_winograd_weights(const Target& target, const Operand& weights, const GemmGeometry& g, WinogradTiling tiling,
+Status pack_float_points(const Target& target, const Operand& weights, const GemmGeometry& g, WinogradTiling tiling,
                              const std::vector<Panel>& panels, WeightStore::Packed& packed) {
   constexpr int64_t kTag = 2;
   constexpr size_t kChunk = 256;  // Floats of each tap that go through both axes together.
@@ -109,6 +67,57 @@ Status pack_winograd_weights(const Target& target, const Operand& weights, const
   const size_t bytes =
       byte_size(DataType::kFloat32, tiling.points() * g.depth * round_up(g.columns, target.tier.lanes));
   return target.weights.get(weights, layout, bytes, pack, packed);
+}
+
+Status pack_byte_points(const Target& target, const Operand& weights, const GemmGeometry& g, WinogradTiling tiling,
+                        const std::vector<Panel>& panels, WeightStore::Packed& packed) {
+  constexpr int64_t kTag = 3;
+  const Tier& tier = target.tier;
+  const auto depth = static_cast<size_t>(g.depth);
+  const auto rows = static_cast<size_t>(g.window.y.size);
+  const auto columns = static_cast<size_t>(g.window.x.size);
+  const auto width = static_cast<size_t>(tiling.x->tile);
+  const auto lanes = static_cast<size_t>(tier.lanes);
+  const size_t point_bytes = 2 * round_up<size_t>(depth, 2);
+  const size_t filter_bytes = static_cast<size_t>(tiling.points()) * point_bytes;
+  Buffer scratch;
+  RP_TRY(scratch.reserve((lanes + 2) * filter_bytes));
+  std::byte* taps = scratch.data() + lanes * filter_bytes;
+  std::byte* half_done = taps + filter_bytes;
+  std::memset(scratch.data(), 0, lanes * filter_bytes);  // An odd depth ends in a zero.
+
+  WinogradTask along{.items = rows, .input_step = 2 * columns * depth, .output_step = width * point_bytes, .length = depth};
+  WinogradTask down{.items = width, .input_step = point_bytes, .output_step = point_bytes, .length = depth};
+  for (size_t i = 0; i < columns; ++i) along.inputs[i] = taps + 2 * i * depth;
+  for (size_t i = 0; i < width; ++i) along.outputs[i] = half_done + i * point_bytes;
+  for (size_t i = 0; i < rows; ++i) down.inputs[i] = half_done + i * width * point_bytes;
+  const auto transform = [&](int64_t column, std::byte* points) {
+    tier.byte_winograd->center(weights.as<std::byte>() + column * g.first_matrix.column_stride, rows * columns * depth,
+                               flip_to_unsigned(weights.type),
+                               static_cast<uint16_t>(signed_zero_point(weights.type) + 128), taps);
+    tiling.x->filter_to_points(along);
+    for (size_t i = 0; i < static_cast<size_t>(tiling.y->tile); ++i) down.outputs[i] = points + i * width * point_bytes;
+    tiling.y->filter_to_points(down);
+  };
+
+  // Columns past the last repeat others, and their results are dropped.
+  const auto pack = [&](std::byte* memory) {
+    for (const Panel& panel : panels) {
+      std::byte* start = memory + static_cast<size_t>(panel.first_column) * filter_bytes;
+      for (int64_t first = 0; first < panel.width; first += tier.lanes) {
+        for (int64_t i = 0; i < std::min<int64_t>(tier.lanes, panel.columns - first); ++i) {
+          transform(panel.first_column + first + i, scratch.data() + static_cast<size_t>(i) * filter_bytes);
+        }
+        tier.copy.transpose_words(scratch.data(), filter_bytes, start + 4 * first, static_cast<size_t>(4 * panel.width),
+                                  lanes, filter_bytes / 4);
+      }
+      if (tier.byte_winograd->arrange_weights != nullptr) {
+        tier.byte_winograd->arrange_weights(start, static_cast<size_t>(panel.width) * filter_bytes);
+      }
+    }
+  };
+  const WeightStore::Layout layout{reinterpret_cast<intptr_t>(tier.byte_winograd), kTag, g.columns, g.depth, panels[0].width, tiling.y->tile, tiling.x->tile};
+  return target.weights.get(weights, layout, filter_bytes * static_cast<size_t>(round_up(g.columns, tier.lanes)), pack, packed);
 }
 
 }  // namespace rp::cpu

@@ -39,6 +39,7 @@ enum class Part : uint8_t {
   kSoftmax,
   kSort,
   kWinograd,
+  kWinogradU8,
 
   kWindow3By1,  // Of depthwise kernels: the taps of a line, by the stride.
   kWindow3By2,
@@ -78,6 +79,7 @@ kernel resize
 kernel softmax
 kernel sort
 kernel winograd
+kernel winograd_u8
 window 3_stride_1
 window 3_stride_2
 window 5_stride_1

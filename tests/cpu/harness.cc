@@ -197,7 +197,8 @@ void expect_matches_reference(int seeds, const std::function<Operand*(Sketch&)>&
       ASSERT_TRUE(run(build, seed, *make_cpu_backend({*tier, weights, kThreads, l2_bytes}), team, shared).ok());
       EXPECT_EQ(got.kernels.find("reference"), std::string::npos) << got.kernels;
       if (!expectation.kernels.empty() && got.kernels != "chain") {
-        EXPECT_EQ(got.kernels, expectation.kernels);
+        const bool direct = expectation.kernels == "winograd_u8" && tier->byte_winograd == nullptr;
+        EXPECT_EQ(got.kernels, direct ? "gemm_u8" : expectation.kernels);
       }
       compare(got, wanted, expectation);
       compare(shared, got, {.tolerance = 0, .steps = 0});

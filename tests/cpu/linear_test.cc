@@ -151,6 +151,54 @@ TEST(LinearFloat, Winograd) {
       {.tolerance = 1e-5, .kernels = "winograd_f32"});
 }
 
+TEST(LinearBytes, Winograd) {
+  expect_matches_reference(
+      24,
+      [](Sketch& s) {
+        const auto [height, width] = s.pick<std::pair<int64_t, int64_t>>({{3, 3}, {3, 3}, {3, 3}, {1, 3}, {3, 1}});
+        const int64_t least = height == width ? s.pick<int64_t>({11, 20}) : 24;
+        const Shape image{s.between(1, 2), least + s.between(0, 3), least + s.between(0, 5), s.pick<int64_t>({64, 77})};
+        Conv step;
+        step.window = {{.size = height}, {.size = width}};
+        step.activation = s.activation();
+        if (s.chance(0.7)) {
+          step.window.y.pad_same(image[1]);
+          step.window.x.pad_same(image[2]);
+        }
+        const Fill fill = s.pick({Fill::kRandom, Fill::kExtremes});
+        const Shape shape{s.pick<int64_t>({48, 59}), height, width, image[3]};
+        Operand* x = s.variable(s.type(kUint8), image, fill);
+        Operand* weights = s.fixed(s.weight_type(s.pick({kInt8, kUint8}), shape, 0), shape, fill);
+        const TensorType type = s.type(kUint8, fill == Fill::kExtremes ? 100 : 25);
+        Operand* y = conv(s, step, x, weights, s.fixed(kInt32, {shape[0]}), type);
+        return s.chance(0.7) ? y : binary(s, Opcode::kMax, y, s.variable(type, y->shape));
+      },
+      {.kernels = "winograd_u8"});
+}
+
+// The largest tiles leave 26 bits for a sum, which these fill, or would pass.
+TEST(LinearBytes, WinogradKeepsTheLargestSums) {
+  for (const int64_t depth : {114, 115, 131}) {
+    for (const int8_t weight : {int8_t{127}, int8_t{-128}}) {
+      expect_matches_reference(
+          1,
+          [=](Sketch& s) {
+            Operand* x = s.constant({kUint8, 1, 0}, {1, 22, 22, depth});
+            Operand* weights = s.constant({kInt8, 1, 0}, {32, 3, 3, depth});
+            Operand* bias = s.constant(kInt32, {32});
+            std::fill_n(x->as<uint8_t>(), x->elements(), 255);
+            for (int64_t i = 0; i < x->elements(); i += depth * s.between(9, 30)) --x->as<uint8_t>()[i];
+            std::fill_n(weights->as<int8_t>(), weights->elements(), weight);
+            std::fill_n(bias->as<int32_t>(), 32, static_cast<int32_t>(9 * depth * 255 * -weight));
+            Conv step;
+            step.window = {{.size = 3}, {.size = 3}};
+            return conv(s, step, s.variable_like(*x), weights, bias, {kUint8, 1, weight > 0 ? 255 : 0});
+          },
+          {.steps = 0, .kernels = "winograd_u8"});
+    }
+  }
+}
+
 // With scales of 1 and an output that can't saturate, every error in an integer sum would show.
 TEST(LinearBytes, SumsAreExact) {
   expect_matches_reference(16,

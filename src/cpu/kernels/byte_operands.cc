@@ -28,7 +28,7 @@ void sum_rows(const GemmTask& t, size_t depth, int32_t factor, int32_t* sums) {
 
 void widen_inputs(const std::byte* from, size_t count, std::byte* to) {
   for_each_vector<2 * kLanes>(count, [&](size_t i, size_t n) RP_LAMBDA {
-    store(to + 2 * i, __builtin_convertvector(load<HalfU8>(from + i, n), U16), 2 * n);
+    store(to + 2 * i, widen_to_shorts(load<HalfU8>(from + i, n)), 2 * n);
   });
 }
 

@@ -12,7 +12,7 @@ template <Arithmetic kArithmetic, int kRows, int kVectors>
     Tile<kArithmetic, kRows, kVectors> tile;
     tile.start(afresh(task), row);
     tile.pin();
-    add_panel(tile.sums, afresh(task), row, prefetch);
+    add_panel<kArithmetic>(tile.sums, afresh(task), row, prefetch);
     tile.pin();
     tile.finish(afresh(task), row);
   }
@@ -23,7 +23,7 @@ template <Arithmetic kArithmetic, int kRows, int kVectors>
 
 template <Arithmetic kArithmetic, int kRows, int kVectors>
 constexpr GemmKernel tile() {
-  if constexpr (kKeepsGemmOf<kArithmetic>) {
+  if constexpr (kKeepsGemmOf<kArithmetic> && (kArithmetic != Arithmetic::kShorts || kHasByteWinograd)) {
     return {kRows, [](const GemmTask& task) { multiply_rows<kArithmetic, kRows, kVectors>(task, 0, task.prefetch); }};
   }
   return {};
@@ -73,5 +73,6 @@ constinit const GemmKernels kFloatGemmKernels = tiles<Arithmetic::kFloat, RP_FLO
 #endif
 constinit const GemmKernels kByteGemmKernels = tiles<Arithmetic::kBytes, RP_BYTE_ROWS>();
 constinit const GemmKernels kDynamicGemmKernels = tiles<Arithmetic::kBytesToFloat, RP_BYTE_ROWS>();
+constinit const GemmKernels kShortGemmKernels = tiles<Arithmetic::kShorts, RP_BYTE_ROWS>();
 
 }  // namespace rp::cpu::RP_TIER

@@ -7,9 +7,9 @@
 
 namespace rp::cpu::RP_TIER {
 
-template <class Sum>
+template <class Sum, int kPasses>
 RP_INLINE Sum weights_of_pass(const std::byte* address, [[maybe_unused]] int pass) {
-  if constexpr (std::is_same_v<Sum, F32> || kBytePasses == 1) {
+  if constexpr (kPasses == 1) {
     return load<Sum>(address);
   } else {
 #if defined(RP_TIER_avx2)
@@ -20,10 +20,10 @@ RP_INLINE Sum weights_of_pass(const std::byte* address, [[maybe_unused]] int pas
   }
 }
 
-template <class Sum, int kRows, int kVectors>
+template <Arithmetic kArithmetic, class Sum, int kRows, int kVectors>
 RP_INLINE void add_panel(Sum (&sums)[kRows][kVectors], const GemmTask& t, size_t row, const std::byte*& prefetch) {
   using Element = std::conditional_t<std::is_same_v<Sum, F32>, float, int32_t>;
-  constexpr int kPasses = std::is_same_v<Sum, F32> ? 1 : kBytePasses;
+  constexpr int kPasses = kArithmetic == Arithmetic::kFloat || kArithmetic == Arithmetic::kShorts ? 1 : kBytePasses;
   const std::byte* rows[kRows];
   RP_UNROLL
   for (int r = 0; r < kRows; ++r) rows[r] = t.rows[row + r];
@@ -38,7 +38,7 @@ RP_INLINE void add_panel(Sum (&sums)[kRows][kVectors], const GemmTask& t, size_t
       for (int pass = 0; pass < kPasses; ++pass) {
         Sum weights[kVectors];
         RP_UNROLL
-        for (int v = 0; v < kVectors; ++v) weights[v] = weights_of_pass<Sum>(panel + v * kVectorBytes, pass);
+        for (int v = 0; v < kVectors; ++v) weights[v] = weights_of_pass<Sum, kPasses>(panel + v * kVectorBytes, pass);
         RP_UNROLL
         for (int r = 0; r < kRows; ++r) {
           const Sum input = splat(load<Element>(rows[r] + k + 4 * pass));

@@ -68,6 +68,25 @@ RP_INLINE void add_wide_steps(I32 (&sums)[kRows][kVectors], const std::byte* (&r
   });
 }
 
+// Steps of two 16-bit inputs, whose weights are 16 bits wide too.
+template <int kSteps, int kRows, int kVectors>
+RP_INLINE void add_short_steps(I32 (&sums)[kRows][kVectors], const std::byte* (&rows)[kRows], const std::byte*& panel) {
+  I16 inputs[kRows];
+  RP_UNROLL
+  for (int r = 0; r < kRows; ++r) {
+    inputs[r] = kSteps == 4 ? load<I16>(rows[r]) : as<I16>(load_word(rows[r]));
+    keep_running(rows[r] += 4 * kSteps);
+  }
+  stream_weights<I16, kSteps * kVectors, 2>(panel, [&]<int kIndex>(I16 weights) RP_LAMBDA {
+    unrolled<2>([&]<int kHalf>() RP_LAMBDA {
+      RP_UNROLL
+      for (int r = 0; r < kRows; ++r) {
+        add_half_by_lane<kHalf, kIndex / kVectors * 2 + kHalf>(sums[r][kIndex % kVectors], weights, inputs[r]);
+      }
+    });
+  });
+}
+
 // Calls `add.operator()<steps>(rows, panel)` for all of the depth: kBlock steps at a time, and then singly.
 template <int kRows, int kBlock, int kStepBytes, class Add>
 RP_INLINE void walk_depth(const GemmTask& t, size_t row, const std::byte*& prefetch, Add add) {
@@ -90,7 +109,7 @@ RP_INLINE void walk_depth(const GemmTask& t, size_t row, const std::byte*& prefe
 #if defined(RP_TIER_i8mm)
 
 // The instruction takes eight inputs of two rows and eight weights of two columns, and holds the four sums in a vector.
-template <int kRows, int kVectors>
+template <Arithmetic kArithmetic, int kRows, int kVectors>
 RP_INLINE void add_panel(I32 (&sums)[kRows][kVectors], const GemmTask& t, size_t row, const std::byte*& prefetch) {
   constexpr int kPairs = (kRows + 1) / 2;
   I32 squares[kPairs][2 * kVectors];
@@ -139,11 +158,15 @@ RP_INLINE void add_panel(I32 (&sums)[kRows][kVectors], const GemmTask& t, size_t
 
 #else
 
-template <class Sum, int kRows, int kVectors>
+template <Arithmetic kArithmetic, class Sum, int kRows, int kVectors>
 RP_INLINE void add_panel(Sum (&sums)[kRows][kVectors], const GemmTask& t, size_t row, const std::byte*& prefetch) {
   if constexpr (std::is_same_v<Sum, F32> || kPackedRows == 4) {
     walk_depth<kRows, 4, 4>(t, row, prefetch, [&]<int kSteps>(auto& rows, const std::byte*& panel) RP_LAMBDA {
       add_word_steps<kSteps>(sums, rows, panel);
+    });
+  } else if constexpr (kArithmetic == Arithmetic::kShorts) {
+    walk_depth<kRows, 4, 4>(t, row, prefetch, [&]<int kSteps>(auto& rows, const std::byte*& panel) RP_LAMBDA {
+      add_short_steps<kSteps>(sums, rows, panel);
     });
   } else {
     walk_depth<kRows, 2, 8>(t, row, prefetch, [&]<int kSteps>(auto& rows, const std::byte*& panel) RP_LAMBDA {

@@ -5,7 +5,7 @@
 
 #include "cpu/kernels/dot.h"
 
-// Each defines add_panel(sums, task, row, prefetch), the inner loop.
+// Each defines add_panel<arithmetic>(sums, task, row, prefetch), the inner loop.
 #if defined(RP_NEON)
 #include "cpu/kernels/gemm_by_lanes.h"
 #else
@@ -32,8 +32,9 @@ struct Tile {
 
   RP_INLINE void start(const GemmTask& t, size_t row) {
     const void* bias = kArithmetic == Arithmetic::kFloat ? static_cast<const void*>(t.bias) : t.integer_bias;
+    constexpr bool kBiased = kArithmetic == Arithmetic::kFloat || kArithmetic == Arithmetic::kBytes;
     for_each_sum([&](int r, int v) RP_LAMBDA {
-      sums[r][v] = kArithmetic == Arithmetic::kBytesToFloat ? Sum{} : load<Sum>(static_cast<const Sum*>(bias) + v);
+      sums[r][v] = kBiased ? load<Sum>(static_cast<const Sum*>(bias) + v) : Sum{};
     });
     if constexpr (kArithmetic == Arithmetic::kBytes) {
       if (t.row_terms == nullptr) return;
@@ -45,6 +46,10 @@ struct Tile {
   RP_INLINE void finish(const GemmTask& t, size_t row) const {
     if constexpr (kArithmetic == Arithmetic::kBytes) {
       store_bytes(t, row);
+    } else if constexpr (kArithmetic == Arithmetic::kShorts) {
+      const size_t stride = t.output_stride;
+      std::byte* output = t.output + row * stride;
+      for_each_sum([&](int r, int v) RP_LAMBDA { store(output + r * stride + v * kVectorBytes, sums[r][v]); });
     } else {
       store_floats(t, row);
     }

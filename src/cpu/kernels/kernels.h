@@ -17,6 +17,7 @@ namespace rp::cpu {
 template <Arithmetic kArithmetic>
 inline constexpr bool kKeepsGemmOf = kArithmetic == Arithmetic::kFloat   ? kKeeps<Part::kGemmF32>
                                      : kArithmetic == Arithmetic::kBytes ? kKeeps<Part::kGemmU8>
+                                     : kArithmetic == Arithmetic::kShorts ? kKeeps<Part::kWinogradU8>
                                                                          : kKeeps<Part::kDynamicRange>;
 
 }  // namespace rp::cpu
@@ -35,9 +36,13 @@ extern const ReduceKernels kReduceKernels;
 
 namespace rp::cpu::RP_TIER {
 
+inline constexpr bool kHasByteWinograd = kPackedRows == 2 && kKeeps<Part::kWinogradU8>;
+
 extern const GemmKernels kByteGemmKernels;
 extern const GemmKernels kDynamicGemmKernels;
+extern const GemmKernels kShortGemmKernels;
 extern const ByteKernels kByteKernels;
+extern const ByteWinogradKernels kByteWinogradKernels;
 extern const DepthwiseKernels kByteDepthwiseKernels;
 extern const Tier kTier;
 #if defined(RP_TIER_avx512)

@@ -18,11 +18,12 @@ constexpr const Tier* kNarrower = nullptr;
 constexpr Tier assemble(const char* name, const MatrixKernels* matrix) {
   return {.name = name,
           .lanes = kLanes,
-          .gemm = {&base::kFloatGemmKernels, &kByteGemmKernels, &kDynamicGemmKernels},
+          .gemm = {&base::kFloatGemmKernels, &kByteGemmKernels, &kDynamicGemmKernels, kHasByteWinograd ? &kShortGemmKernels : nullptr},
           .bytes = kByteKernels,
           .float_depthwise = base::kFloatDepthwiseKernels,
           .byte_depthwise = kByteDepthwiseKernels,
           .winograd = base::kWinogradKernels,
+          .byte_winograd = kHasByteWinograd ? &kByteWinogradKernels : nullptr,
           .copy = base::kCopyKernels,
           .map = base::kMapKernels,
           .integers = base::kIntegerKernels,

@@ -1,5 +1,5 @@
-#include "cpu/kernels/kernels.h"
-#include "cpu/winograd_points.h"
+// Winograd's transforms of floats.
+#include "cpu/kernels/winograd_items.h"
 
 namespace rp::cpu::RP_TIER {
 namespace {
@@ -43,28 +43,9 @@ RP_INLINE void evaluate_pairs(const F32* inputs, F32* points) {
   }
 }
 
-// Calls `transform(inputs, outputs, item, offset, bytes)` for each vector of each item.
-template <int kInputs, int kOutputs, class Transform>
-RP_INLINE void transform_items(const WinogradTask& task, Transform transform) {
-  const WinogradTask t = task;  // A copy that no store can alias.
-  for (size_t item = 0; item < t.items; ++item) {
-    for_each_vector(t.length, [&](size_t index, size_t count) RP_LAMBDA {
-      F32 inputs[kInputs];
-      F32 outputs[kOutputs];
-      RP_UNROLL
-      for (int i = 0; i < kInputs; ++i) inputs[i] = load<F32>(t.inputs[i] + item * t.input_step + 4 * index, 4 * count);
-      transform(inputs, outputs, item, 4 * index, 4 * count);
-      RP_UNROLL
-      for (int i = 0; i < kOutputs; ++i) {
-        if (t.outputs[i] != nullptr) store(t.outputs[i] + item * t.output_step + 4 * index, outputs[i], 4 * count);
-      }
-    });
-  }
-}
-
 template <int kTile>
 void to_points(const WinogradTask& task) {
-  transform_items<kTile, kTile>(task, [](const F32* inputs, F32* points, size_t, size_t, size_t) RP_LAMBDA {
+  transform_items<F32, F32, kTile, kTile>(task, [](const F32* inputs, F32* points, size_t, size_t, size_t) RP_LAMBDA {
     points[0] = inputs[0];
     if constexpr (kTile > 1) {
       points[0] = weigh_alternate<kTile, -1>(inputs);
@@ -95,7 +76,7 @@ RP_INLINE void interpolate(const F32* points, F32* outputs) {
 
 template <int kTile, int kOutputs>
 void from_points(const WinogradTask& task) {
-  transform_items<kTile, kOutputs>(task, [](const F32* points, F32* outputs, size_t, size_t, size_t)
+  transform_items<F32, F32, kTile, kOutputs>(task, [](const F32* points, F32* outputs, size_t, size_t, size_t)
                                              RP_LAMBDA { interpolate<kTile, kOutputs>(points, outputs); });
 }
 
@@ -103,15 +84,15 @@ template <int kTile, int kOutputs>
 void finish_from_points(const WinogradTask& task) {
   const F32 low = splat(task.min);
   const F32 high = splat(task.max);
-  transform_items<kTile, kOutputs>(
-      task, [&](const F32* points, F32* outputs, size_t item, size_t offset, size_t bytes) RP_LAMBDA {
+  transform_items<F32, F32, kTile, kOutputs>(
+      task, [&](const F32* points, F32* outputs, size_t item, size_t index, size_t count) RP_LAMBDA {
         interpolate<kTile, kOutputs>(points, outputs);
-        const F32 bias = load<F32>(reinterpret_cast<const std::byte*>(task.bias) + offset);
+        const F32 bias = load<F32>(static_cast<const float*>(task.bias) + index);
         RP_UNROLL
         for (int i = 0; i < kOutputs; ++i) {
           outputs[i] += bias;
           if (task.addends[i] != nullptr)
-            outputs[i] += load<F32>(task.addends[i] + item * task.addend_step + offset, bytes);
+            outputs[i] += load<F32>(task.addends[i] + item * task.addend_step + 4 * index, 4 * count);
           outputs[i] = clamp(outputs[i], low, high);
         }
       });
@@ -126,15 +107,17 @@ void mix(const float* inputs, size_t stride, const float* factors, size_t count,
 }
 
 template <int kTile, int kOutputs>
-constexpr WinogradKernels::Axis axis() {
+constexpr WinogradAxis axis() {
   if (!kKeeps<Part::kWinograd>) return {kTile, kOutputs};
-  return {kTile, kOutputs, &to_points<kTile>, &from_points<kTile, kOutputs>, &finish_from_points<kTile, kOutputs>};
+  return {kTile, kOutputs, &to_points<kTile>, &to_points<kTile>, &from_points<kTile, kOutputs>, &finish_from_points<kTile, kOutputs>};
 }
+
+constexpr WinogradAxis kFloatAxes[] = {axis<1, 1>(), axis<4, 2>(), axis<6, 4>(), axis<6, 2>(), axis<8, 4>(), axis<8, 2>()};
 
 }  // namespace
 
 constinit const WinogradKernels kWinogradKernels{
-    .axes = {axis<1, 1>(), axis<4, 2>(), axis<6, 4>(), axis<6, 2>(), axis<8, 4>(), axis<8, 2>()},
+    .axes = kFloatAxes,
     .mix = only_if(kKeeps<Part::kWinograd>, &mix),
 };
 
