@@ -138,8 +138,10 @@ class Suite {
         task.outputs[i] = area(2) + i * 1088;
       }
       const size_t points = 256 * static_cast<size_t>(axis.tile);
-      add(format("winograd_{}/{}_to_{}/to_points", type, axis.tile, axis.outputs), points, 0, [=] { axis.to_points(task); });
-      add(format("winograd_{}/{}_to_{}/from_points", type, axis.tile, axis.outputs), points, 0, [=] { axis.from_points(task); });
+      add(format("winograd_{}/{}_to_{}/to_points", type, axis.tile, axis.outputs), points, 0,
+          [=] { axis.to_points(task); });
+      add(format("winograd_{}/{}_to_{}/from_points", type, axis.tile, axis.outputs), points, 0,
+          [=] { axis.from_points(task); });
     }
   }
 
@@ -191,9 +193,11 @@ class Suite {
                                                                          {"max_u8", reduce.max_bytes}};
     for (const auto& entry : pools)
       add(format("pool_3x3/{}", entry.first), pool.pixels * pool.channels, 0, [=] { entry.second(pool); });
-    const ResizeTask resize{area(0), area(0), 0, area_of<ResizeTask::Sample>(1), 32, 64, area(2)};
-    add("resize/f32", 2048, 0, [=] { reduce.resize_floats(resize); });
-    add("resize/u8", 2048, 0, [=] { reduce.resize_bytes(resize); });
+
+    const StretchTask stretch{area_of<float>(0), area_of<StretchTask::Sample>(1), 32, 64, area_of<float>(2)};
+    add("stretch_line", 2048, 0, [=] { reduce.stretch_line(stretch); });
+    add("blend/f32", 2048, 0, [=] { reduce.blend_floats(stretch.line, stretch.line, 0.5F, 2048, area(2)); });
+    add("blend/u8", 2048, 0, [=] { reduce.blend_to_bytes(stretch.line, stretch.line, 0.5F, 2048, area(2)); });
     add("sum_rows", 2048, 0, [=] { reduce.sum_rows(area_of<float>(0), 16, 128, 0, area_of<float>(2)); });
     add("sum_byte_rows", 2048, 0, [=] { reduce.sum_byte_rows(area(0), 16, 128, 0, 0, area(2)); });
     add("find_peaks", 2048, 0, [=] { reduce.find_peaks(area_of<float>(0), 16, 128, 1, area_of<int32_t>(2)); });

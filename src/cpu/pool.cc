@@ -1,5 +1,7 @@
 #include "primitives/pool.h"
 
+#include <cstring>
+
 #include "cpu/formula.h"
 #include "cpu/operators.h"
 
@@ -22,16 +24,24 @@ class PoolOperator final : public Kernel {
       if (stretches_.empty() || stretches_.back().taps != taps) stretches_.push_back({x, 0, taps});
       ++stretches_.back().pixels;
     }
-    const int64_t vectors =
-        y_.shape.product(0, 3) *
-        ceil_div<int64_t>(static_cast<int64_t>(byte_size(x_.type.data, x_.shape[3])), 4 * target.tier.lanes);
+    const auto step = static_cast<int64_t>(byte_size(x_.type.data, x_.shape[3] * pool_.window.x.stride));
+    const int64_t vector_bytes = 4 * target.tier.lanes;
+    flat_ =
+        pool_.window.x.stride == 1 || (step <= std::min<int64_t>(vector_bytes, 2 * kNarrowPixel) && y_.shape[2] > 1);
+    if (flat_ && pool_.window.x.stride > 1) {
+      scratch_.add(static_cast<size_t>(y_.shape[2] * step) + kNarrowPixel);
+      thinned_ = scratch_.add(byte_size(y_.type.data, y_.shape.product(2, 4)) + kNarrowPixel);
+      scratch_.offset = add_scratch(scratch_.stride * static_cast<size_t>(target.threads));
+    }
+    const int64_t vectors = flat_ ? y_.shape.product(0, 2) * ceil_div(y_.shape[2] * step, vector_bytes)
+                                  : y_.shape.product(0, 3) * ceil_div(step / pool_.window.x.stride, vector_bytes);
     tasks_ = std::min(y_.shape.product(0, 2), target.tasks_for(saturating_mul(vectors, pool_.window.taps() + 8)));
   }
 
-  Status run(ThreadPool& pool, std::byte* /*scratch*/) override {
-    pool.run(tasks_, [&](int64_t task, int /*thread*/) {
+  Status run(ThreadPool& pool, std::byte* scratch) override {
+    pool.run(tasks_, [&](int64_t task, int thread) {
       const Share lines(y_.shape.product(0, 2), tasks_, task);
-      for (int64_t line = lines.first; line < lines.end; ++line) run_line(line);
+      for (int64_t line = lines.first; line < lines.end; ++line) run_line(line, scratch_.of(scratch, thread));
     });
     return {};
   }
@@ -43,7 +53,24 @@ class PoolOperator final : public Kernel {
     TapRange taps;
   };
 
-  void run_line(int64_t line) const {
+  static constexpr size_t kNarrowPixel = 32;
+
+  // With neighbouring pixels as further channels, vectors are full. A stride then drops some of the results.
+  void run_flat(PoolTask& task, std::byte* own) const {
+    const size_t pixel_bytes = task.output_stride;
+    const size_t pixels = std::exchange(task.pixels, 1);
+    task.channels *= (pixels - 1) * static_cast<size_t>(pool_.window.x.stride) + 1;
+    if (pool_.window.x.stride == 1) return function_(task);
+    std::byte* output = std::exchange(task.output, own);
+    function_(task);
+    std::byte* thinned = own + thinned_;
+    for (size_t i = 0, step = task.pixel_stride; i < pixels; ++i) {
+      std::memcpy(thinned + i * pixel_bytes, own + i * step, kNarrowPixel);
+    }
+    std::memcpy(output, thinned, pixels * pixel_bytes);
+  }
+
+  void run_line(int64_t line, std::byte* own) const {
     const Window& window = pool_.window;
     const Shape& in = x_.shape;
     const int64_t y = line % y_.shape[1];
@@ -54,23 +81,25 @@ class PoolOperator final : public Kernel {
       const int64_t cells = rows.size() * stretch.taps.size();
       const int64_t corner = (line / y_.shape[1] * in[1] + window.y.source(y, rows.first)) * in[2] +
                              window.x.source(stretch.x, stretch.taps.first);
-      function_({.input = x_.as<std::byte>() + (cells > 0 ? corner * pixel_bytes : 0),
-                 .rows = static_cast<size_t>(rows.size()),
-                 .row_stride = static_cast<size_t>(window.y.dilation * in[2] * pixel_bytes),
-                 .columns = static_cast<size_t>(stretch.taps.size()),
-                 .column_stride = static_cast<size_t>(window.x.dilation * pixel_bytes),
-                 .channels = static_cast<size_t>(in[3]),
-                 .pixels = static_cast<size_t>(stretch.pixels),
-                 .pixel_stride = static_cast<size_t>(window.x.stride * pixel_bytes),
-                 .output = y_.as<std::byte>() + (line * y_.shape[2] + stretch.x) * pixel_bytes,
-                 .output_stride = static_cast<size_t>(pixel_bytes),
-                 .scale = ratio / static_cast<float>(std::max<int64_t>(cells, 1)),
-                 .offset = static_cast<float>(y_.type.zero_point) -
-                           (cells > 0 ? ratio * static_cast<float>(x_.type.zero_point) : 0),
-                 .tie_origin = static_cast<float>(y_.type.zero_point + pool_.tie_origin),
-                 .nudge = 0.25F / static_cast<float>(std::max<int64_t>(cells, 1)),
-                 .min = range_.min,
-                 .max = range_.max});
+      PoolTask task{.input = x_.as<std::byte>() + (cells > 0 ? corner * pixel_bytes : 0),
+                    .input_end = x_.as<std::byte>() + x_.bytes(),
+                    .rows = static_cast<size_t>(rows.size()),
+                    .row_stride = static_cast<size_t>(window.y.dilation * in[2] * pixel_bytes),
+                    .columns = static_cast<size_t>(stretch.taps.size()),
+                    .column_stride = static_cast<size_t>(window.x.dilation * pixel_bytes),
+                    .channels = static_cast<size_t>(in[3]),
+                    .pixels = static_cast<size_t>(stretch.pixels),
+                    .pixel_stride = static_cast<size_t>(window.x.stride * pixel_bytes),
+                    .output = y_.as<std::byte>() + (line * y_.shape[2] + stretch.x) * pixel_bytes,
+                    .output_stride = static_cast<size_t>(pixel_bytes),
+                    .scale = ratio / static_cast<float>(std::max<int64_t>(cells, 1)),
+                    .offset = static_cast<float>(y_.type.zero_point) -
+                              (cells > 0 ? ratio * static_cast<float>(x_.type.zero_point) : 0),
+                    .tie_origin = static_cast<float>(y_.type.zero_point + pool_.tie_origin),
+                    .nudge = 0.25F / static_cast<float>(std::max<int64_t>(cells, 1)),
+                    .min = range_.min,
+                    .max = range_.max};
+      flat_ ? run_flat(task, own) : function_(task);
     }
   }
 
@@ -80,7 +109,10 @@ class PoolOperator final : public Kernel {
   ReduceKernels::PoolFunction function_;
   Clamp range_;
   std::vector<Stretch> stretches_;
+  bool flat_;
   int64_t tasks_;
+  ThreadScratch scratch_;
+  size_t thinned_ = 0;
 };
 
 }  // namespace

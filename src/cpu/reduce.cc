@@ -67,6 +67,7 @@ class FoldOperator final : public Kernel {
   PoolTask task_for(const std::byte* input, int64_t length, int64_t element_size, std::byte* output,
                     bool to_bytes) const {
     return {.input = input,
+            .input_end = input + length * r_.inner * element_size,
             .rows = 1,
             .columns = static_cast<size_t>(length),
             .column_stride = static_cast<size_t>(r_.inner * element_size),
@@ -149,7 +150,8 @@ class IndexOperator final : public Kernel {
   Status run(ThreadPool& pool, std::byte* /*scratch*/) override {
     pool.run(tasks_, [&](int64_t task, int /*thread*/) {
       const Share share(r_.outer, tasks_, task);
-      if (is_float32(x_.type) && r_.inner == 1 && r_.length >= 4 && r_.length < 1 << 24) return find_in_rows(share);
+      const int64_t longest = is_float32(x_.type) ? 1 << 24 : kWidenedBytes;
+      if (r_.inner == 1 && r_.length >= 4 && r_.length < longest) return find_in_rows(share);
       for (int64_t outer = share.first; outer < share.end; ++outer) {
         for (int64_t inner = 0; inner < r_.inner; ++inner) {
           const int64_t start = outer * r_.length * r_.inner + inner;
@@ -163,6 +165,8 @@ class IndexOperator final : public Kernel {
   }
 
  private:
+  static constexpr int64_t kWidenedBytes = 2048;
+
   void put(int64_t index, int64_t position) const {
     if (y_.type.data == DataType::kInt64) {
       y_.as<int64_t>()[index] = position;
@@ -174,9 +178,19 @@ class IndexOperator final : public Kernel {
   void find_in_rows(Share rows) const {
     constexpr int64_t kBatch = 64;
     int32_t positions[kBatch];
-    for (int64_t first = rows.first; first < rows.end; first += kBatch) {
-      const int64_t count = std::min(kBatch, rows.end - first);
-      tier_.reduce.find_peaks(x_.as<float>() + first * r_.length, static_cast<size_t>(count),
+    float widened[kWidenedBytes];
+    const bool bytes = !is_float32(x_.type);
+    const int64_t batch = bytes ? std::min(kBatch, kWidenedBytes / r_.length) : kBatch;
+    for (int64_t first = rows.first; first < rows.end; first += batch) {
+      const int64_t count = std::min(batch, rows.end - first);
+      if (bytes) {
+        tier_.map.load_uint8({.inputs = {{x_.as<std::byte>() + first * r_.length}},
+                              .output = reinterpret_cast<std::byte*>(widened),
+                              .rows = 1,
+                              .length = static_cast<size_t>(count * r_.length),
+                              .p = {1}});
+      }
+      tier_.reduce.find_peaks(bytes ? widened : x_.as<float>() + first * r_.length, static_cast<size_t>(count),
                               static_cast<size_t>(r_.length), r_.mode == Mode::kArgMax ? 1 : -1, positions);
       for (int64_t i = 0; i < count; ++i) put(first + i, positions[i]);
     }

@@ -275,6 +275,7 @@ struct CopyKernels {
 // Each of `pixels` outputs folds a grid of cells, channel by channel. Sums become `sum * scale + offset`.
 struct PoolTask {
   const std::byte* input;
+  const std::byte* input_end;  // Of its tensor, up to which a few bytes may be read as a whole vector.
   size_t rows, row_stride;
   size_t columns, column_stride;
   size_t channels;
@@ -286,18 +287,17 @@ struct PoolTask {
   float min, max;
 };
 
-struct ResizeTask {
+// One line of floats to `pixels` pixels. It reads and writes whole vectors, so up to one past the last channel.
+struct StretchTask {
   struct Sample {
-    size_t left, right;  // Offsets into a line.
+    size_t left, right;  // Offsets into the line.
     float fraction;
   };
-  const std::byte* top;
-  const std::byte* bottom;
-  float fraction;
+  const float* line;
   const Sample* samples;
   size_t pixels;
   size_t channels;
-  std::byte* output;
+  float* output;
 };
 
 struct ReduceKernels {
@@ -306,8 +306,10 @@ struct ReduceKernels {
   PoolFunction sum_floats, max_floats, min_floats;
   PoolFunction sum_bytes, max_bytes, min_bytes;
   PoolFunction sum_bytes_to_floats;
-  void (*resize_floats)(const ResizeTask&);
-  void (*resize_bytes)(const ResizeTask&);
+  void (*stretch_line)(const StretchTask&);
+  // `fraction` of the way from one line to another. They are read up to four vectors past `count`.
+  using Blend = void (*)(const float* top, const float* bottom, float fraction, size_t count, std::byte* output);
+  Blend blend_floats, blend_to_bytes;
   // Along rows that follow each other without gaps.
   void (*sum_rows)(const float* input, size_t rows, size_t length, float scale, float* sums);
   // `sum * scale + offset`, rounded to a byte.
@@ -322,7 +324,7 @@ struct ReduceKernels {
 
 struct Tier {
   const char* name;
-  int lanes;  // Of 32 bits.
+  int lanes;                              // Of 32 bits.
   const GemmKernels* gemm[kArithmetics];  // kShorts comes with `byte_winograd`.
   const ByteKernels& bytes;
   const DepthwiseKernels& float_depthwise;

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "graph/lowering.h"
-#include "primitives/conv.h"
+#include "primitives/copy.h"
 #include "primitives/elementwise.h"
+#include "primitives/pool.h"
 #include "primitives/reduce.h"
 #include "primitives/softmax.h"
 
@@ -33,25 +34,24 @@ Status LocalResponseNormalization::lower(Lowering& b) const {
   if (radius < 0) return invalid_model("its radius is {}; export the model again", radius);
   Operand* x = b.in(0);
   if (x->elements() == 0) return b.finish(x);
-  // The sums are a convolution with ones, of an image whose rows are the channels' squares.
+  // The sums come from pooling an image whose rows are the channels' squares, between zeros.
   const int64_t channels = x->shape.last();
-  Conv step;
-  step.depthwise = true;
-  step.window.x.before = step.window.x.after = std::min(radius, channels - 1);
-  step.window.x.size = 2 * step.window.x.before + 1;
-  Operand* ones = b.constant(DataType::kFloat32, {1, 1, step.window.x.size, 1});
-  std::fill_n(ones->as<float>(), ones->elements(), 1.0F);
+  const int64_t reach = std::min(radius, channels - 1);
+  Pool step;
+  step.mode = Pool::Mode::kAverage;
+  step.window.x.size = 2 * reach + 1;
   Operand* squares =
       b.reshape(binary(b, Opcode::kMul, x, x, DataType::kFloat32), {1, x->elements() / channels, channels, 1});
-  Operand* sums = b.reshape(conv(b, step, squares, ones, nullptr, DataType::kFloat32), x->shape);
+  const Shape zeros{0, 0, reach, 0};
+  Operand* means = b.reshape(pool(b, step, pad(b, squares, zeros, zeros), DataType::kFloat32), x->shape);
 
   Expression e;
   const int value = e.input(0);
-  const int sum = e.input(1);
-  const int scaled = e.apply(Opcode::kMul, sum, e.constant(alpha));
+  const int mean = e.input(1);
+  const int scaled = e.apply(Opcode::kMul, mean, e.constant(alpha * static_cast<float>(step.window.x.size)));
   const int base = e.apply(Opcode::kAdd, scaled, e.constant(bias));
   e.apply(Opcode::kMul, value, e.apply(Opcode::kPow, base, e.constant(-beta)));
-  return b.finish(elementwise(b, std::move(e), {x, sums}, b.output_type(0, x->type)));
+  return b.finish(elementwise(b, std::move(e), {x, means}, b.output_type(0, x->type)));
 }
 
 }  // namespace rp::ops

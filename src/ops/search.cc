@@ -45,25 +45,39 @@ Status Bucketize::lower(Lowering& b) const {
 Status Where::run(HostCall& call) const {
   const Tensor& x = *call.in(0);
   if (!is_real(x.type.data)) return unsupported("it can't test {} tensors; compare them with zero first", x.type.data);
-  const auto for_each_hit = [&](auto visit) {
-    constexpr int64_t kChunk = 256;
+  constexpr int64_t kChunk = 256;
+  // Lists those of a chunk without a branch, since hits come at random.
+  int64_t hits[kChunk];
+  const auto find_hits = [&](int64_t start) {
+    const int64_t length = std::min(kChunk, x.elements() - start);
     double values[kChunk];
-    for (int64_t start = 0, end = x.elements(); start < end; start += kChunk) {
-      const int64_t length = std::min(kChunk, end - start);
-      read_elements(x, start, 1, length, values);
-      for (int64_t i = 0; i < length; ++i) {
-        if (values[i] != 0) visit(start + i);
-      }
+    const uint8_t* flags = x.type.data == DataType::kBool ? x.as<uint8_t>() + start : nullptr;
+    if (flags == nullptr) read_elements(x, start, 1, length, values);
+    int64_t found = 0;
+    for (int64_t i = 0; i < length; ++i) {
+      hits[found] = start + i;
+      found += flags != nullptr ? flags[i] != 0 : values[i] != 0;
     }
+    return std::span(hits, static_cast<size_t>(found));
   };
+  const int64_t elements = x.elements();
+  const int rank = x.rank();
   int64_t count = 0;
-  for_each_hit([&](int64_t) { ++count; });
-  RP_TRY(call.out(0).allocate(DataType::kInt64, {count, x.rank()}));
-  auto* position = call.out(0).as<int64_t>();
-  for_each_hit([&](int64_t index) {
-    for (int axis = x.rank() - 1; axis >= 0; index /= x.shape[axis--]) position[axis] = index % x.shape[axis];
-    position += x.rank();
-  });
+  for (int64_t start = 0; start < elements; start += kChunk) count += std::ssize(find_hits(start));
+  RP_TRY(call.out(0).allocate(DataType::kInt64, {count, rank}));
+  auto* output = call.out(0).as<int64_t>();
+  const int64_t* sizes = x.shape.begin();
+  int64_t position[kMaxRank] = {};
+  for (int64_t start = 0, last = 0; rank > 0 && start < elements; start += kChunk) {
+    for (const int64_t hit : find_hits(start)) {
+      position[rank - 1] += hit - std::exchange(last, hit);
+      for (int axis = rank - 1; position[axis] >= sizes[axis]; --axis) {
+        position[axis - 1] += position[axis] / sizes[axis];
+        position[axis] %= sizes[axis];
+      }
+      for (int axis = 0; axis < rank; ++axis) *output++ = position[axis];
+    }
+  }
   return {};
 }
 

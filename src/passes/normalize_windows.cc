@@ -1,5 +1,8 @@
+#include <cstring>
+
 #include "passes/dataflow.h"
 #include "passes/program_passes.h"
+#include "passes/repeat_channels.h"
 #include "primitives/conv.h"
 #include "primitives/copy.h"
 #include "primitives/pool.h"
@@ -8,15 +11,17 @@
 namespace rp {
 namespace {
 
+TensorType with_channel_axis(TensorType type, int axis) {
+  if (!type.channels) return type;
+  auto channels = std::make_shared<ChannelQuantization>(*type.channels);
+  channels->axis = axis;
+  type.channels = std::move(channels);
+  return type;
+}
+
 void make_depthwise(Builder& b, const Conv& conv, Instruction& instruction) {
   Operand*& weights = instruction.inputs[1];
-  TensorType type = weights->type;
-  if (type.channels) {
-    auto channels = std::make_shared<ChannelQuantization>(*type.channels);
-    channels->axis = 3;
-    type.channels = std::move(channels);
-  }
-  weights = b.reinterpret(transpose(b, weights, {3, 1, 2, 0}), type);
+  weights = b.reinterpret(transpose(b, weights, {3, 1, 2, 0}), with_channel_axis(weights->type, 3));
   auto depthwise = std::make_shared<Conv>(conv);
   depthwise->depthwise = true;
   instruction.primitive = std::move(depthwise);
@@ -29,6 +34,35 @@ void repeat_channels(Builder& b, Instruction& instruction) {
   x = b.reshape(broadcast_to(b, b.reshape(x, repeated.with(2, 1)), repeated), x->shape.with(3, channels));
 }
 
+// With so few channels, multiplying by zeros costs less than repeating the input.
+bool make_dense(Builder& b, Instruction& instruction) {
+  constexpr int64_t kFewChannels = 4;
+  const Conv& conv = *instruction.as<Conv>();
+  const Operand& weights = *instruction.inputs[1];
+  const int64_t channels = instruction.inputs[0]->shape[3];
+  const int64_t outputs = weights.shape[3];
+  if (channels > kFewChannels || !weights.constant() || !has_one_zero_point(weights.type) ||
+      conv.dynamic != DynamicQuantization::kNone) {
+    return false;
+  }
+  Operand* columns =
+      b.reinterpret(transpose(b, instruction.inputs[1], {3, 1, 2, 0}), with_channel_axis(weights.type, 0));
+  Operand* dense = b.constant(columns->type, columns->shape.with(3, channels));
+  if (b.failed() || !columns->constant()) return false;
+  const size_t size = element_size(weights.type.data);
+  if (size == 1) std::memset(dense->data, weights.type.zero_point_at(0), dense->bytes());
+  for (int64_t i = 0; i < columns->elements(); ++i) {
+    const int64_t channel = i / conv.window.taps() / (outputs / channels);
+    std::memcpy(dense->as<std::byte>() + static_cast<size_t>(i * channels + channel) * size,
+                columns->as<std::byte>() + static_cast<size_t>(i) * size, size);
+  }
+  auto ordinary = std::make_shared<Conv>(conv);
+  ordinary->depthwise = false;
+  instruction.primitive = std::move(ordinary);
+  instruction.inputs[1] = dense;
+  return true;
+}
+
 void normalize_conv(Builder& b, Instruction& instruction) {
   const int64_t channels = instruction.inputs[0]->shape[3];
   if (channels == 1) return;  // One input channel makes an ordinary convolution of either form.
@@ -36,7 +70,7 @@ void normalize_conv(Builder& b, Instruction& instruction) {
   if (!conv.depthwise && instruction.inputs[1]->shape[3] == 1) {
     make_depthwise(b, conv, instruction);
   }
-  if (instruction.as<Conv>()->depthwise && instruction.outputs[0]->shape[3] != channels)
+  if (instruction.as<Conv>()->depthwise && instruction.outputs[0]->shape[3] != channels && !make_dense(b, instruction))
     repeat_channels(b, instruction);
 }
 

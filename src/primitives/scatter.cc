@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <functional>
 
 #include "base/elements.h"
 #include "base/integer.h"
@@ -34,10 +33,19 @@ void combine_slice(Combine combine, const Tensor& output, int64_t to, const Tens
   }
 }
 
+// For segment sums, which graph networks live on.
+void add_floats(const float* updates, int64_t count, float* sums) {
+  using Four [[gnu::vector_size(16), gnu::aligned(4), gnu::may_alias]] = float;
+  int64_t i = 0;
+  for (; i + 4 <= count; i += 4) *reinterpret_cast<Four*>(sums + i) += *reinterpret_cast<const Four*>(updates + i);
+  for (; i < count; ++i) sums[i] += updates[i];
+}
+
 }  // namespace
 
 Status Scatter::run(const Instruction& instruction, void* /*scratch*/) const {
   const Operand& base = *instruction.inputs[0];
+  const Operand& indices = *instruction.inputs[1];
   const Operand& updates = *instruction.inputs[2];
   const Operand& output = *instruction.outputs[0];
   const DataType type = output.type.data;
@@ -45,7 +53,10 @@ Status Scatter::run(const Instruction& instruction, void* /*scratch*/) const {
   for (int64_t pick = 0; pick < count; ++pick) {
     int64_t slice = 0;
     for (int axis = 0; axis < indexed.rank() && slice >= 0; ++axis) {
-      const int64_t index = integer_at(*instruction.inputs[1], pick * indexed.rank() + axis);
+      const int64_t at = pick * indexed.rank() + axis;
+      const int64_t index = indices.type.data == DataType::kInt32   ? indices.as<int32_t>()[at]
+                            : indices.type.data == DataType::kInt64 ? indices.as<int64_t>()[at]
+                                                                    : integer_at(indices, at);
       const bool inside = index >= 0 && index < indexed[axis];
       if (!inside && outside != Outside::kSkip && (index >= 0 || outside == Outside::kFail)) {
         return index_out_of_range(index, indexed[axis]);
@@ -56,9 +67,8 @@ Status Scatter::run(const Instruction& instruction, void* /*scratch*/) const {
     if (combine == Combine::kReplace) {
       std::memcpy(output.as<std::byte>() + byte_size(type, slice * inner),
                   updates.as<std::byte>() + byte_size(type, pick * inner), byte_size(type, inner));
-    } else if (combine == Combine::kAdd && type == DataType::kFloat32) {  // Segment sums, which graph networks live on.
-      float* sums = output.as<float>() + slice * inner;
-      std::transform(sums, sums + inner, updates.as<float>() + pick * inner, sums, std::plus());
+    } else if (combine == Combine::kAdd && type == DataType::kFloat32) {
+      add_floats(updates.as<float>() + pick * inner, inner, output.as<float>() + slice * inner);
     } else if (is_float(type)) {
       combine_slice<double, double>(combine, output, slice * inner, updates, pick * inner, inner);
     } else {

@@ -79,7 +79,7 @@ TEST_P(Linear, Depthwise) {
   expect_matches_reference(40, [](Sketch& s) {
     const Shape image = random_image(s, s.pick<int64_t>({1, 3, 8, 16, 19, 32, 50, 77}));
     const Shape weights{1, s.pick<int64_t>({1, 3, 3, 4, 5}), s.pick<int64_t>({1, 2, 3, 3, 5, 7}),
-                        image[3] * s.pick<int64_t>({1, 1, 1, 3})};
+                        image[3] * (s.chance(image[3] == 3 ? 0.7 : 0.25) ? 3 : 1)};
     Conv step;
     step.depthwise = true;
     step.window = {s.window_axis(weights[1], image[1]), s.window_axis(weights[2], image[2])};

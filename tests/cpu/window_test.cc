@@ -17,7 +17,7 @@ namespace {
 using enum DataType;
 
 Operand* random_image(Sketch& s, DataType data) {
-  const Shape shape{s.between(1, 2), s.between(1, 20), s.between(1, 20), s.pick<int64_t>({1, 5, 16, 37, 64, 150})};
+  const Shape shape{s.between(1, 2), s.between(1, 20), s.between(1, 20), s.pick<int64_t>({1, 3, 5, 16, 37, 64, 150})};
   return s.variable(s.type(data), shape, s.chance(0.2) ? Fill::kExtremes : Fill::kRandom);
 }
 

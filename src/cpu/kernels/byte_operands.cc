@@ -4,16 +4,13 @@
 namespace rp::cpu::RP_TIER {
 namespace {
 
-constexpr I32 kMasks[] = {~I32{}, I32{}};
-
 // A widened element's high byte is zero, so it sums as two bytes.
 void sum_rows(const GemmTask& t, size_t depth, int32_t factor, int32_t* sums) {
   for_each_vector(t.row_count, [&](size_t first, size_t rows) RP_LAMBDA {
     I32 totals[kLanes] = {};
     for (const DepthRun* run = t.runs; run != t.runs + t.run_count; ++run) {
       for_each_vector<kVectorBytes>(depth * kBytePasses, [&](size_t i, size_t count) RP_LAMBDA {
-        const U8 wanted =
-            kBytePasses == 1 ? ~U8{} : load<U8>(reinterpret_cast<const std::byte*>(kMasks) + kVectorBytes - count);
+        const U8 wanted = kBytePasses == 1 ? ~U8{} : first_bytes(count);
         RP_UNROLL
         for (size_t r = 0; r < kLanes; ++r) {
           if (r >= rows) break;

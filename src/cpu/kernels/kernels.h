@@ -15,10 +15,10 @@
 namespace rp::cpu {
 
 template <Arithmetic kArithmetic>
-inline constexpr bool kKeepsGemmOf = kArithmetic == Arithmetic::kFloat   ? kKeeps<Part::kGemmF32>
-                                     : kArithmetic == Arithmetic::kBytes ? kKeeps<Part::kGemmU8>
+inline constexpr bool kKeepsGemmOf = kArithmetic == Arithmetic::kFloat    ? kKeeps<Part::kGemmF32>
+                                     : kArithmetic == Arithmetic::kBytes  ? kKeeps<Part::kGemmU8>
                                      : kArithmetic == Arithmetic::kShorts ? kKeeps<Part::kWinogradU8>
-                                                                         : kKeeps<Part::kDynamicRange>;
+                                                                          : kKeeps<Part::kDynamicRange>;
 
 }  // namespace rp::cpu
 
@@ -35,6 +35,13 @@ extern const ReduceKernels kReduceKernels;
 }  // namespace rp::cpu::RP_BASE_TIER
 
 namespace rp::cpu::RP_TIER {
+
+inline constexpr I32 kMasks[] = {~I32{}, I32{}};
+
+// All bits of the first `count` bytes.
+RP_INLINE U8 first_bytes(size_t count) {
+  return load<U8>(reinterpret_cast<const std::byte*>(kMasks) + kVectorBytes - count);
+}
 
 inline constexpr bool kHasByteWinograd = kPackedRows == 2 && kKeeps<Part::kWinogradU8>;
 

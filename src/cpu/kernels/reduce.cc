@@ -57,13 +57,18 @@ void pool_floats(const PoolTask& task) {
   });
 }
 
+// The lanes past `count` hold anything.
+RP_INLINE U8 load_cell(const PoolTask& t, const std::byte* cell, size_t count) {
+  return count == kVectorBytes || t.input_end - cell >= kVectorBytes ? load<U8>(cell) : load<U8>(cell, count);
+}
+
 template <Fold kFold>
 void pick_bytes(const PoolTask& task) {
   const PoolTask t = task;
   for_each_block(t, [&](const std::byte* input, std::byte* output, size_t channel, size_t count) RP_LAMBDA {
     U8 best = kFold == Fold::kMax ? U8{} : ~U8{};
     for_each_cell(t, input + channel,
-                  [&](const std::byte* cell) RP_LAMBDA { best = fold<kFold>(best, load<U8>(cell, count)); });
+                  [&](const std::byte* cell) RP_LAMBDA { best = fold<kFold>(best, load_cell(t, cell, count)); });
     store(output + channel, clamp(best, splat(static_cast<uint8_t>(t.min)), splat(static_cast<uint8_t>(t.max))), count);
   });
 }
@@ -75,7 +80,7 @@ void sum_bytes(const PoolTask& task) {
     U16 even{};
     U16 odd{};
     for_each_cell(t, input + channel, [&](const std::byte* cell) RP_LAMBDA {
-      const auto pairs = as<U16>(load<U8>(cell, count));
+      const auto pairs = as<U16>(load_cell(t, cell, count));
       even += pairs;
       odd += pairs >> 8;
     });
@@ -106,34 +111,36 @@ void sum_bytes(const PoolTask& task) {
   });
 }
 
-RP_INLINE F32 between(F32 a, F32 b, float fraction) { return fma(b - a, splat(fraction), a); }
+RP_INLINE F32 between(F32 a, F32 b, F32 fraction) { return fma(b - a, fraction, a); }
 
-void resize_floats(const ResizeTask& task) {
-  const ResizeTask t = task;
-  for (size_t pixel = 0; pixel < t.pixels; ++pixel) {
-    const ResizeTask::Sample x = t.samples[pixel];
-    for_each_vector(t.channels, [&](size_t c, size_t count) RP_LAMBDA {
-      const auto along = [&](const std::byte* line) RP_LAMBDA {
-        return between(load<F32>(line + x.left + 4 * c, 4 * count), load<F32>(line + x.right + 4 * c, 4 * count),
-                       x.fraction);
-      };
-      store(t.output + 4 * (pixel * t.channels + c), between(along(t.top), along(t.bottom), t.fraction), 4 * count);
-    });
+// Each pixel overwrites what the one before wrote too much.
+void stretch_line(const StretchTask& task) {
+  const StretchTask t = task;
+  float* output = t.output;
+  for (const StretchTask::Sample* x = t.samples; x != t.samples + t.pixels; ++x, output += t.channels) {
+    const float* left = t.line + x->left;
+    const float* right = t.line + x->right;
+    const F32 fraction = splat(x->fraction);
+    size_t c = 0;
+    do {
+      store(output + c, between(load<F32>(left + c), load<F32>(right + c), fraction));
+    } while ((c += kLanes) < t.channels);
   }
 }
 
-void resize_bytes(const ResizeTask& task) {
-  const ResizeTask t = task;
-  for (size_t pixel = 0; pixel < t.pixels; ++pixel) {
-    const ResizeTask::Sample x = t.samples[pixel];
-    for_each_vector(t.channels, [&](size_t c, size_t count) RP_LAMBDA {
-      const auto at = [&](const std::byte* cell) RP_LAMBDA { return to_float(widen(load<NarrowU8>(cell + c, count))); };
-      const auto along = [&](const std::byte* line)
-                             RP_LAMBDA { return between(at(line + x.left), at(line + x.right), x.fraction); };
-      const I32 result = to_int(between(along(t.top), along(t.bottom), t.fraction));
-      store(t.output + pixel * t.channels + c, part_of<4>(pack_bytes(result, result, result, result), 0), count);
-    });
-  }
+void blend_floats(const float* top, const float* bottom, float fraction, size_t count, std::byte* output) {
+  for_each_vector(count, [&](size_t i, size_t n) RP_LAMBDA {
+    store(output + 4 * i, between(load<F32>(top + i), load<F32>(bottom + i), splat(fraction)), 4 * n);
+  });
+}
+
+void blend_to_bytes(const float* top, const float* bottom, float fraction, size_t count, std::byte* output) {
+  for_each_vector<kVectorBytes>(count, [&](size_t i, size_t n) RP_LAMBDA {
+    const auto part = [&](size_t at) RP_LAMBDA {
+      return to_int(between(load<F32>(top + at), load<F32>(bottom + at), splat(fraction)));
+    };
+    store(output + i, pack_bytes(part(i), part(i + kLanes), part(i + 2 * kLanes), part(i + 3 * kLanes)), n);
+  });
 }
 
 RP_INLINE I32 lane_indices() {
@@ -166,13 +173,16 @@ void sum_float_rows(const float* input, size_t rows, size_t length, float scale,
 }
 
 void sum_byte_rows(const std::byte* input, size_t rows, size_t length, float scale, float offset, std::byte* sums) {
+  const std::byte* end = input + rows * length;
   for (size_t first = 0; first < rows; first += kLanes) {
     const size_t batch = min<size_t>(rows - first, kLanes);
     I32 totals[kLanes] = {};
     for (size_t r = 0; r < batch; ++r, input += length) {
       I32 total{};
-      for_each_vector<kVectorBytes>(
-          length, [&](size_t i, size_t count) RP_LAMBDA { total = add_bytes(total, load<U8>(input + i, count)); });
+      for_each_vector<kVectorBytes>(length, [&](size_t i, size_t count) RP_LAMBDA {
+        const bool room = count == kVectorBytes || end - input - static_cast<ptrdiff_t>(i) >= kVectorBytes;
+        total = add_bytes(total, room ? load<U8>(input + i) & first_bytes(count) : load<U8>(input + i, count));
+      });
       totals[r] = total;
     }
     const I32 result =
@@ -286,8 +296,9 @@ constinit const ReduceKernels kReduceKernels{
     .max_bytes = only_if(kKeepsFolds && kKeeps<Part::kUint8>, &pick_bytes<Fold::kMax>),
     .min_bytes = only_if(kKeeps<Part::kReduce, Part::kUint8>, &pick_bytes<Fold::kMin>),
     .sum_bytes_to_floats = only_if(kKeeps<Part::kReduce, Part::kUint8>, &sum_bytes<true>),
-    .resize_floats = only_if(kKeeps<Part::kResize>, &resize_floats),
-    .resize_bytes = only_if(kKeeps<Part::kResize, Part::kUint8>, &resize_bytes),
+    .stretch_line = only_if(kKeeps<Part::kResize>, &stretch_line),
+    .blend_floats = only_if(kKeeps<Part::kResize>, &blend_floats),
+    .blend_to_bytes = only_if(kKeeps<Part::kResize, Part::kUint8>, &blend_to_bytes),
     .sum_rows = only_if(kKeeps<Part::kReduce>, &sum_float_rows),
     .sum_byte_rows = only_if(kKeeps<Part::kReduce, Part::kUint8>, &sum_byte_rows),
     .find_peaks = only_if(kKeeps<Part::kReduce>, &find_peaks),
