@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <optional>
+#include <set>
 
 #include "support/bytes.h"
 #include "support/failure.h"
@@ -44,11 +45,13 @@ Labels split_lines(std::string_view text) {
 }
 
 // Reads lines such as "3 cat" or "3: cat". Labels may themselves begin with numbers ("5 euro"), so those count as
-// indices only where they are distinct, and have colons, include 0, or run 1, 2, 3.
+// indices only where they are distinct, and have colons, include 0, or run 1, 2, 3. That run may skip a few,
+// as COCO's does, if no name comes twice.
 std::optional<Labels> place_by_index(const Labels& lines) {
   Labels labels;
+  std::set<std::string_view> names;
   size_t count = 0;
-  bool colons = true, counts_from_one = true;
+  bool colons = true, rises_from_one = true;
   for (const std::string& line : lines) {
     if (line.empty()) continue;
     size_t index = 0;
@@ -56,12 +59,15 @@ std::optional<Labels> place_by_index(const Labels& lines) {
     if (error != std::errc() || index > kLargestIndex || (*end != ' ' && *end != '\t' && *end != ':')) return {};
     std::string_view label = trimmed(std::string_view(line).substr(end - line.data()));
     colons &= label.starts_with(':');
-    counts_from_one &= index == ++count;
+    rises_from_one &= ++count == 1 ? index == 1 : index >= labels.size();
     if (label.starts_with(':')) label = trimmed(label.substr(1));
     labels.resize(std::max(labels.size(), index + 1));
     if (!labels[index].empty()) return {};
     labels[index] = label;
+    names.insert(label);
   }
+  const size_t skipped = labels.size() - 1 - count;
+  const bool counts_from_one = rises_from_one && (skipped == 0 || (skipped <= count && names.size() == count));
   if (!colons && !counts_from_one && labels[0].empty()) return {};
   return labels;
 }

@@ -73,6 +73,16 @@ def test_label_files(run, content):
     assert labels_by_class(run, CLASSIFIER, SCORES, "--labels", content) == ["ant", "b\u00e9e", "cat"]
 
 
+def test_label_numbers_may_skip_some(run):
+    scores, labels = np.float32([[0.1, 0.2, 0.3, 0.4]]), b"1 ant\n2 bee\n4 dog\n"
+    assert labels_by_class(run, passthrough(np.float32, [1, 4]), scores, "--labels", labels) == [
+        "ant",
+        "bee",
+        None,
+        "dog",
+    ]
+
+
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
@@ -80,6 +90,7 @@ def test_label_files(run, content):
         (b"0 ant\n2 cat\n", ["ant", None, "cat"]),
         (b"ant\n\ncat\n", ["ant", None, "cat"]),
         (b"5 euro\n10 euro\n20 euro\n", ["5 euro", "10 euro", "20 euro"]),
+        (b"1 euro\n2 euro\n5 euro\n", ["1 euro", "2 euro", "5 euro"]),
         (b"0\n1\n2\n", ["0", "1", "2"]),
     ],
 )
