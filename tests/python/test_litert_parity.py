@@ -202,6 +202,15 @@ def test_resize_needs_a_new_allocation(ready):
         assert_same(run(ready, value), (value + 1) * 2)
 
 
+def test_outputs_may_be_resized_along_with_inputs(ready):
+    output = ready.get_output_details()[0]
+    ready.resize_tensor_input(X, [3, 4])
+    ready.resize_tensor_input(output["index"], [3, *output["shape"][1:]])
+    ready.allocate_tensors()
+    ready.invoke()
+    assert len(ready.get_tensor(output["index"])) == 3
+
+
 def test_redundant_resize_and_allocation_keep_the_input(ready):
     ready.set_tensor(X, ROW)
     ready.resize_tensor_input(X, [1, 4])

@@ -144,6 +144,9 @@ class Interpreter:
     def resize_tensor_input(self, input_index: SupportsIndex, tensor_size: ArrayLike, strict: bool = False) -> None:
         """Gives the input with this tensor index a new shape. `strict` allows only open dimensions to change."""
         self._check_unheld()
+        index = operator.index(input_index)
+        if index not in self._inputs and any(detail["index"] == index for detail in self.get_output_details()):
+            return  # Recipes for batching resize outputs too, whose shapes follow from the inputs'.
         tensor = self._input(input_index)
         size = np.array(tensor_size, np.int64)
         if size.ndim != 1:
