@@ -21,7 +21,7 @@ Json Timing::json() const {
 Benchmark::Benchmark(const ModelArguments& model, const BenchArguments& arguments, Notes& notes)
     : arguments_(arguments), file_(model), session_(file_) {
   timing_.load = since_start_.seconds();
-  file_.model().check_operators().value();
+  file_.check_operators();
   const Files& files = arguments.inputs.files;
   if (!files.empty() && group_into_runs(files, session_.runner()).size() > 1) {
     fail<UsageError>("bench times one run but these files make several; give the files of one");

@@ -108,7 +108,7 @@ void benchmark(const Settings& settings) {
     for (size_t i = 0; i < file.model().signature_count(); ++i)
       log_info("-> Signature #{}: {}", i, file.model().signature_key(i));
   }
-  file.model().check_operators().value();
+  file.check_operators();
   Session session(file);
   redpoll::Runner& runner = session.runner();
   double init_seconds = since_start.seconds();

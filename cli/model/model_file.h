@@ -43,6 +43,10 @@ class ModelFile {
   const ModelArguments& arguments() const { return arguments_; }
   const redpoll::Model& model() const { return model_; }
   std::string_view bytes() const;  // Unpacked.
+  // Fails early if operators are missing. Of several signatures some may run all the same, so each tells for itself.
+  void check_operators() const {
+    if (model_.signature_count() < 2) model_.check_operators().value();
+  }
   bool is_tflite() const { return bytes().size() >= 8 && bytes().substr(4, 4) == "TFL3"; }
 
  private:

@@ -29,7 +29,7 @@ void run_command(const RunArguments& arguments) {
   check_target("--output", arguments.output, sources);
   check_target("--draw", arguments.draw, sources);
   const ModelFile file(arguments.model);
-  file.model().check_operators().value();
+  file.check_operators();
   Session session(file);
   redpoll::Runner& runner = session.runner();
 

@@ -137,7 +137,7 @@ bool verify_command(const VerifyArguments& arguments) {
     fail<UsageError>("--tolerance takes a finite number, 0 or more");
   }
   const ModelFile file(arguments.model);
-  file.model().check_operators().value();
+  file.check_operators();
   std::optional<Progress> progress(std::in_place);
   progress->start("loading");
   Session subject(file);

@@ -21,7 +21,6 @@ Status read_graphs(Model& model, Bytes bytes, const redpoll_options* options) {
   }
   model.bytes = bytes;
   RP_TRY(import_model(bytes, options != nullptr ? options->import : ImportOptions(), model.module));
-  if (!model.module.missing.empty()) return {};
   RP_TRY(validate(model.module));
   optimize(model.module);
   return check_interrupt();

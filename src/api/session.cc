@@ -58,7 +58,7 @@ void Entry::pin_inputs() {
 }
 
 Status Entry::ready_inputs() {
-  RP_TRY(check_operators(*context_.module));
+  if (graph_.incomplete) return check_operators(*context_.module);
   RP_TRY(context_.await_run());
   pin_inputs();
   for (redpoll_tensor* input : inputs_) RP_TRY(input->ensure_data());
@@ -79,7 +79,7 @@ void Entry::drop_plans() {
 }
 
 Status Entry::plan() {
-  RP_TRY(check_operators(*context_.module));
+  if (graph_.incomplete) return check_operators(*context_.module);
   std::vector<uint64_t> versions;
   for (const redpoll_tensor* output : outputs_) versions.push_back(output->slot->version());
   Status status = executor_->prepare();

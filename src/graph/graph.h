@@ -54,6 +54,7 @@ struct Graph {
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
   std::vector<SourceOperator> sources;
+  bool incomplete = false;  // It, or a graph that it calls, needs one of Module::missing.
 
   Value& value(ValueId id) { return values[static_cast<size_t>(id)]; }
   const Value& value(ValueId id) const { return values[static_cast<size_t>(id)]; }
@@ -86,7 +87,7 @@ struct MetadataEntry {
   Bytes content;
 };
 
-// Graph 0 is the main graph. While operators are missing the graphs can be inspected, but lack those nodes.
+// Graph 0 is the main graph. Incomplete graphs can be inspected, but lack some nodes and are not validated.
 struct Module {
   std::vector<Graph> graphs;
   std::vector<Signature> signatures;

@@ -98,6 +98,7 @@ Status check_calls(const Module& module, size_t graph, int depth, std::vector<in
 Status validate(const Module& module) {
   std::vector<int> heights(module.graphs.size());
   for (size_t graph = 0; graph < module.graphs.size(); ++graph) {
+    if (module.graphs[graph].incomplete) continue;
     RP_TRY(GraphChecker(module.graphs[graph]).check());
     RP_TRY(check_calls(module, graph, 0, heights));
   }

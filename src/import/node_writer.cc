@@ -26,6 +26,7 @@ Status NodeWriter::add_constant(const TensorType& type, const Shape& shape, cons
 Status NodeWriter::report_missing(MissingOperator missing) {
   // Far more than a real model has, and few enough to search and to print.
   constexpr size_t kMostListed = 256;
+  graph.incomplete = true;
   const auto same = [&](const MissingOperator& listed) {
     return listed.name == missing.name && listed.origin == missing.origin;
   };

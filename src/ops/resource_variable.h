@@ -13,6 +13,9 @@ struct ResourceHandle : HostOpOf<ResourceHandle> {
   std::string name;
 
   explicit ResourceHandle(std::string shared_name) : name(std::move(shared_name)) {}
+  static ResourceHandle of_variable(std::string_view container, std::string_view shared_name) {
+    return ResourceHandle(format("variable {}:{}{}", container.size(), container, shared_name));
+  }
   Status run(HostCall& call) const override;
 };
 

@@ -6,6 +6,7 @@
 #include "base/integer.h"
 #include "graph/lowering.h"
 #include "primitives/moving_copy.h"
+#include "primitives/scatter.h"
 
 namespace rp::ops {
 namespace {
@@ -36,6 +37,12 @@ struct Subscript {
   SliceMasks masks;
   bool end_is_offset = false;
   uint32_t moving = 0;
+
+  Status read(Lowering& b) {
+    RP_TRY(b.read_integers(1, begins));
+    RP_TRY(b.read_integers(2, ends));
+    return b.read_integers(3, steps);
+  }
 
   Status pick(int entry, int64_t size, AxisPick& result) const {
     const int64_t step = std::clamp(steps[entry], -kMaxElements, kMaxElements);
@@ -114,15 +121,40 @@ Status Slice::lower(Lowering& b) const {
 
 Status StridedSlice::lower(Lowering& b) const {
   Subscript subscript{.masks = masks, .end_is_offset = end_is_offset, .moving = moving};
-  RP_TRY(b.read_integers(1, subscript.begins));
-  RP_TRY(b.read_integers(2, subscript.ends));
-  RP_TRY(b.read_integers(3, subscript.steps));
+  RP_TRY(subscript.read(b));
   Layout view = Layout::of(b.in(0)->shape);
   Shape shape;
   MovingCopy movement;
   movement.outside = MovingCopy::Outside::kWrap;
   RP_TRY(subscript.apply(view, movement, shape));
   return b.finish(b.reshape(take(b, b.in(0), view, std::move(movement), b.in(4)), shape));
+}
+
+Status SetStridedSlice::lower(Lowering& b) const {
+  Operand* x = b.in(0);
+  Subscript subscript{.masks = masks};
+  RP_TRY(subscript.read(b));
+  Layout view = Layout::of(x->shape);
+  Shape shape;
+  MovingCopy unused;
+  RP_TRY(subscript.apply(view, unused, shape));
+  Operand* updates = broadcast_to(b, b.in(4), shape);
+  // The last axes that the slice has whole are scattered together.
+  int axes = x->rank();
+  while (axes > 0 && view.extents[axes - 1] == x->shape[axes - 1] && view.strides[axes - 1] > 0) --axes;
+  const int64_t inner = x->shape.product(axes, x->rank());
+  if (shape.elements() == 0) return b.finish(x);
+  Operand* places = b.constant(DataType::kInt64, {view.extents.product(0, axes)});
+  for (int64_t i = 0; !b.failed() && i < places->elements(); ++i) {
+    int64_t offset = view.offset;
+    int64_t rest = i;
+    for (int axis = axes - 1; axis >= 0; rest /= view.extents[axis--]) {
+      offset += rest % view.extents[axis] * view.strides[axis];
+    }
+    places->as<int64_t>()[i] = offset / inner;
+  }
+  return b.finish(
+      b.reshape(scatter(b, {}, b.reshape(x, {x->elements() / inner, inner}), 1, places, updates), x->shape));
 }
 
 Status UpdateSlice::lower(Lowering& b) const {

@@ -33,6 +33,13 @@ struct StridedSlice : TensorOpOf<StridedSlice> {
   Status lower(Lowering& b) const override;
 };
 
+// x[subscript] = update. Inputs: those of a StridedSlice, and the update, which broadcasts.
+struct SetStridedSlice : TensorOpOf<SetStridedSlice> {
+  static constexpr OpTraits kTraits{.min_inputs = 5, .max_inputs = 5, .reads_values = 0b1110};
+  SliceMasks masks;
+  Status lower(Lowering& b) const override;
+};
+
 // Inputs: x, a block, and the first index along each axis at which the block replaces part of x. A block that would
 // stick out is moved inside.
 struct UpdateSlice : TensorOpOf<UpdateSlice> {

@@ -56,6 +56,7 @@ Operand* chirp_transform(Builder& b, Operand* x, int axis) {
 // As fft(), for any length.
 Operand* transform(Builder& b, Operand* x, int axis) {
   const int64_t length = x->shape[axis];
+  if (length == 1 && is_complex(x->type.data)) return x;
   if (b.failed() || length == 0 || std::has_single_bit(static_cast<uint64_t>(length))) return fft(b, x, axis);
   if (is_complex(x->type.data)) return chirp_transform(b, x, axis);
   Operand* whole = join_complex(b, {x, broadcast_to(b, b.scalar(x->type, 0), x->shape)});

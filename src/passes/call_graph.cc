@@ -8,7 +8,7 @@ CallGraph::CallGraph(const Module& module) : is_entry(module.graphs.size()), cal
   is_entry[0] = true;
   for (const Signature& signature : module.signatures) is_entry[signature.graph] = true;
   for (size_t graph = 0; graph < is_entry.size(); ++graph) {
-    if (!is_entry[graph]) continue;
+    if (!is_entry[graph] || module.graphs[graph].incomplete) continue;
     visit(module, graph);
     ++callers_[graph];
   }

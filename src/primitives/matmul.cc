@@ -1,8 +1,22 @@
 #include "primitives/matmul.h"
 
+#include "base/elements.h"
 #include "base/watch.h"
 
 namespace rp {
+namespace {
+
+// Doubles can't hold the products of wide integers, and sums of those wrap in TensorFlow.
+void store_wrapped_sum(const Instruction& instruction, int64_t x, int64_t weight, int64_t weight_step, int64_t result) {
+  uint64_t sum = 0;
+  for (int64_t i = 0; i < instruction.inputs[0]->shape.last(); ++i) {
+    sum += static_cast<uint64_t>(integer_at(*instruction.inputs[0], x + i)) *
+           static_cast<uint64_t>(integer_at(*instruction.inputs[1], weight + i * weight_step));
+  }
+  set_integer(*instruction.outputs[0], result, static_cast<int64_t>(sum));
+}
+
+}  // namespace
 
 int64_t matrix_index(const Shape& operand, const Shape& output, int64_t batch) {
   int64_t index = 0;
@@ -25,14 +39,26 @@ Status MatMul::run(const Instruction& instruction, void* scratch) const {
   const int64_t rows = out[out.rank() - 2];
   const int64_t columns = out.last();
   const int64_t depth = in.last();
+  const DataType type = instruction.outputs[0]->type.data;
+  const bool wraps = (type == DataType::kInt32 || type == DataType::kInt64) &&
+                     instruction.inputs[0]->type == TensorType(type) &&
+                     instruction.inputs[1]->type == TensorType(type) && instruction.inputs[2] == nullptr &&
+                     !activation.limits_anything();
   const WideOperands wide(instruction, dynamic, in.product(0, in.rank() - 1), scratch);
   for (int64_t batch = 0, batches = out.product(0, out.rank() - 2); batch < batches; ++batch) {
-    const double* weights = wide.weights() + matrix_index(instruction.inputs[1]->shape, out, batch) * depth * columns;
+    const int64_t matrix = matrix_index(instruction.inputs[1]->shape, out, batch);
+    const double* weights = wide.weights() + matrix * depth * columns;
     for (int64_t row = 0; row < rows; ++row) {
       RP_TRY(check_interrupt());
       const int64_t source = matrix_index(in, out, batch) * rows + row;
       const double* x = wide.x() + source * depth;
       for (int64_t column = 0; column < columns; ++column) {
+        if (wraps) {
+          const int64_t first = matrix * depth * columns + column * (transposed_weights ? depth : 1);
+          store_wrapped_sum(instruction, source * depth, first, transposed_weights ? 1 : columns,
+                            (batch * rows + row) * columns + column);
+          continue;
+        }
         const double sum =
             transposed_weights ? dot(x, weights + column * depth, depth) : dot(x, weights + column, depth, columns);
         wide.finish((batch * rows + row) * columns + column, sum, source, column, activation);

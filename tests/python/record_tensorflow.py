@@ -1,5 +1,6 @@
 """Writes tensorflow_cases.npz: small GraphDefs, with inputs and TensorFlow's results. Needs the tensorflow package.
 
+Run it with TF_ENABLE_ONEDNN_OPTS=1, without which TensorFlow refuses NCHW on a CPU.
 The keys are CASE/graph, CASE/names, CASE/RUN/in/I and CASE/RUN/out/I.
 """
 
@@ -400,6 +401,41 @@ def unicode(s):
         strings.unicode_encode(codes + 1, "UTF-8"),
         strings.unicode_split(s, "UTF-8").to_tensor(),
         strings.unsorted_segment_join(s, [2, 0, 2, 0, 0, 3, 2], 5, "+"),
+    ]
+
+
+@case([normal(4, 3, 5), integer([2, 0])], forms=["traced"])
+def updates(x, rows):
+    with tf.GradientTape() as tape:
+        tape.watch(x)
+        picked = [x[1:, ::-2], x[None, -1, ..., 1:4], x[::2], x[2:2]]
+    return [
+        [tape.gradient(picked, x, picked)],
+        raw.TensorStridedSliceUpdate(input=x, begin=[3, 1], end=[0, 3], strides=[-2, 1], value=x[:2, :2] * 2),
+        raw.TensorStridedSliceUpdate(input=x, begin=[1], end=[2], strides=[1], value=x[0, 0], shrink_axis_mask=1),
+        raw.Empty(shape=rows + 1, dtype=tf.int32, init=True),
+        raw.MaxPoolV2(input=x[None], ksize=[1, 3, 2, 1], strides=[1, 2, 1, 1], padding="SAME"),
+        tf.math.reduce_euclidean_norm(x, [0, 2], True),
+        raw.ApproximateEqual(x=x[0], y=x[1], tolerance=0.7),
+        raw.FakeQuantWithMinMaxVarsPerChannel(
+            inputs=x, min=[-1, 0, -3, 0.2, -0.4], max=[1.5, 2, -1, 0.9, 0.7], num_bits=4
+        ),
+        raw.FakeQuantWithMinMaxVars(inputs=x, min=tf.reduce_min(x[0]), max=tf.reduce_max(x[0]), narrow_range=True),
+        tf.matmul(tf.cast(rows[None], tf.int64) + 2**53 + 1, tf.constant([[3], [-3]], tf.int64)),
+        tf.matmul(rows[None] + 2**30, [[5], [2]]),
+        strings.format("{} and {}, {}: {} {}", [rows, x, x[0, 0, 0], "text", tf.constant(["a", "b"])], summarize=2),
+    ]
+
+
+@case([np.int64([[3, 1], [0, 2], [3, 0], [1, 5]]), normal(4), normal(6, 5)], forms=["traced"])
+def sparse_tensors(positions, values, dense):
+    x = tf.SparseTensor(positions, values, [5, 6])
+    return [
+        raw.SparseFillEmptyRows(indices=positions, values=values, dense_shape=[5, 6], default_value=9.0),
+        raw.SparseReshape(input_indices=positions, input_shape=[5, 6], new_shape=[2, -1, 5]),
+        tf.sparse.sparse_dense_matmul(x, dense),
+        tf.sparse.sparse_dense_matmul(x, dense, adjoint_a=True, adjoint_b=True),
+        nn.safe_embedding_lookup_sparse(dense, tf.SparseTensor(positions, positions[:, 1], [5, 6])),
     ]
 
 

@@ -12,6 +12,7 @@ from graph_builder import node_def
 from model_builder import ModelBuilder, fill, schema
 from model_function import load
 from recurrent_models import Lstm
+from redpoll import Interpreter
 
 F, INT = np.float32, np.int32
 
@@ -134,12 +135,16 @@ def test_a_variable_keeps_text_from_run_to_run():
     assert [run(x)[0].tolist() for x in ([b"a", b"bc"], [b"d"], [b"e"])] == [[b"first"], [b"a", b"bc"], [b"d"]]
 
 
-def flex(b, op, inputs, dtype, **attributes):
+def flex_node(op, **attributes):
     options = flexbuffers.Builder()
     with options.Vector():
         options.String(op)
         options.Blob(node_def(op, **attributes))
-    return b.apply(f"Flex{op}", inputs, dtype, options.Finish())
+    return options.Finish()
+
+
+def flex(b, op, inputs, dtype, /, **attributes):
+    return b.apply(f"Flex{op}", inputs, dtype, flex_node(op, **attributes))
 
 
 def test_a_list_does_not_outlast_its_run():
@@ -152,6 +157,51 @@ def test_a_list_does_not_outlast_its_run():
     assert run() == [4]
     with pytest.raises(RuntimeError, match=r"FlexTensorListLength.*not a list of this run"):
         run()
+
+
+def test_variables_that_the_converter_left_to_tensorflow():
+    b = Builder()
+    x = b.input("x", F, [2])
+    v = flex(b, "VarHandleOp", [], "RESOURCE", shared_name="v", dtype=F)
+
+    def update(op, *operands, **attributes):
+        b.op(
+            f"Flex{op}",
+            [v, *(o if type(o) is int else b.constant(o) for o in operands)],
+            [],
+            flex_node(op, **attributes),
+        )
+
+    update("AssignVariableOp", F([[1, 2], [3, 4], [5, 6]]))
+    update("ResourceStridedSliceAssign", INT([-1]), INT([0]), INT([1]), x, shrink_axis_mask=1)
+    before = flex(b, "ReadVariableOp", [v], F)
+    update("ResourceScatterNdUpdate", INT([[0, 1]]), F([7]))
+    update("ResourceScatterSub", INT([1, 1]), F([[1, 1], [0, 5]]))
+    update("AssignAddVariableOp", np.ones([3, 2], F))
+    b.outputs([before, flex(b, "ResourceGather", [v, INT([2, 1, 0])], F)])
+    run = load(b.finish())
+    for first in (8, -8):
+        assert_array_equal(run([first, 9]), [[[1, 2], [3, 4], [first, 9]], [[first + 1, 10], [3, -1], [2, 8]]])
+
+
+@pytest.mark.parametrize("order", [("infer", "save"), ("save", "infer")])
+def test_a_signature_runs_though_another_lacks_an_operator(order):
+    b = Builder()
+    for key in order:
+        x = b.input("x", F, [1])
+        y = (
+            b.apply("NEG", [x])
+            if key == "infer"
+            else b.apply("IF", [np.True_, x], F, fill(schema.IfOptionsT(), thenSubgraphIndex=2, elseSubgraphIndex=2))
+        )
+        b.outputs([y])
+        b.signature(key, {"x": x}, {"y": y})
+        b.start_graph()
+    b.outputs([flex(b, "Save", [b.input("x", F, [1])], F)])
+    interpreter = Interpreter(model_content=b.finish())
+    with pytest.raises(RuntimeError, match='TensorFlow "Save"'):
+        interpreter.get_signature_runner("save")(x=F([2]))
+    assert interpreter.get_signature_runner("infer")(x=F([2]))["y"] == [-2]
 
 
 def test_a_table():

@@ -14,11 +14,13 @@
 #include "ops/placement.h"
 #include "ops/ragged.h"
 #include "ops/rearrange.h"
+#include "ops/resource_variable.h"
 #include "ops/scatter.h"
 #include "ops/search.h"
 #include "ops/sequences.h"
 #include "ops/shape.h"
 #include "ops/slice.h"
+#include "ops/sparse.h"
 #include "ops/string_edit.h"
 
 namespace rp::tensorflow {
@@ -32,6 +34,9 @@ using Read = ops::ListRead::Mode;
 using Resampling = ops::Resample::Method;
 using Write = ops::ListWrite::Mode;
 
+template <auto kReader, auto... kArguments>
+inline constexpr Reader kUpdate = with<read_variable_update, with<kReader, kArguments...>>;
+
 inline constexpr OperatorEntry kAllOperators[] = {
     // Structure
     {"Const", nullptr, "dtype", Role::kConstant},
@@ -41,7 +46,7 @@ inline constexpr OperatorEntry kAllOperators[] = {
     {"PlaceholderWithDefault", read_identity, "dtype", Role::kAlias},
     {"Variable", nullptr, "dtype", Role::kVariable},
     {"VariableV2", nullptr, "dtype", Role::kVariable},
-    {"VarHandleOp", nullptr, "dtype", Role::kVariable},
+    {"VarHandleOp", read_variable_handle, "dtype", Role::kVariable},
     {"NoOp", read_nothing, "", Role::kNothing},
     {"ControlTrigger", read_nothing, "", Role::kNothing},
     {"PrintV2", read_nothing, "", Role::kNothing},
@@ -123,6 +128,7 @@ inline constexpr OperatorEntry kAllOperators[] = {
     {"LogicalOr", with<read_binary, Opcode::kOr>, "bool"},
     {"Greater", with<read_swapped, Opcode::kLess>, "bool"},
     {"GreaterEqual", with<read_swapped, Opcode::kLessEqual>, "bool"},
+    {"ApproximateEqual", read_approximately_equal, "bool"},
     {"Reciprocal", with<read_formula, f::reciprocal>},
     {"Inv", with<read_formula, f::reciprocal>},
     {"Log1p", with<read_formula, f::log1p>},
@@ -160,6 +166,7 @@ inline constexpr OperatorEntry kAllOperators[] = {
     {"Bitcast", read_bitcast, "type"},
     {"FakeQuantWithMinMaxArgs", read_fake_quantization, "float32"},
     {"FakeQuantWithMinMaxVars", read_fake_quantization, "float32"},
+    {"FakeQuantWithMinMaxVarsPerChannel", read_fake_quantization, "float32"},
 
     // Reductions
     {"Sum", with<read_reduction, Reduce::Mode::kSum>},
@@ -172,6 +179,7 @@ inline constexpr OperatorEntry kAllOperators[] = {
     {"ArgMax", with<read_arg_reduction, Reduce::Mode::kArgMax>, "output_type=int64"},
     {"ArgMin", with<read_arg_reduction, Reduce::Mode::kArgMin>, "output_type=int64"},
     {"L2Loss", read_l2_loss},
+    {"EuclideanNorm", read_norm},
     {"Cumsum", read_cumsum},
     {"SegmentSum", with<read_segments, Segments::kSorted, Combine::kAdd, Divisor::kNone>},
     {"SegmentProd", with<read_segments, Segments::kSorted, Combine::kMultiply, Divisor::kNone>},
@@ -194,6 +202,7 @@ inline constexpr OperatorEntry kAllOperators[] = {
     {"BatchMatMulV2", read_matmul},
     {"BatchMatMulV3", read_matmul, "Tout"},
     {"Einsum", read_einsum},
+    {"SparseTensorDenseMatMul", read_sparse_matmul},
     {"Cross", read_cross_product},
     {"ConjugateTranspose", read_adjoint},
     {"MatrixInverse", with<read_solve, /*triangular=*/false>},
@@ -248,6 +257,7 @@ inline constexpr OperatorEntry kAllOperators[] = {
     {"Reshape", read_as<ops::Reshape>},
     {"ExpandDims", read_as<ops::ExpandDims>},
     {"Fill", read_as<ops::Fill>},
+    {"Empty", read_empty, "dtype"},
     {"ZerosLike", read_as<ops::ZerosLike>},
     {"Slice", read_as<ops::Slice>},
     {"Pad", read_as<ops::Pad>},
@@ -259,6 +269,9 @@ inline constexpr OperatorEntry kAllOperators[] = {
     {"Roll", read_as<ops::Roll>},
     {"ScatterNd", read_as<ops::ScatterNd>},
     {"SparseToDense", read_as<ops::SparseToDense>},
+    {"SparseReshape", read_as<ops::ReshapeSparse>, "output_indices:int64 output_shape:int64"},
+    {"SparseFillEmptyRows", read_as<ops::FillEmptyRows>,
+     "output_indices:int64 output_values:T empty_row_indicator:bool reverse_index_map:int64"},
     {"DynamicStitch", read_as<ops::StitchSlices>},
     {"ParallelDynamicStitch", read_as<ops::StitchSlices>},
     {"Range", read_as<ops::Range>, "Tidx=int32"},
@@ -275,6 +288,7 @@ inline constexpr OperatorEntry kAllOperators[] = {
     {"SplitV", read_as<ops::SplitSizes>, "T*num_split"},
     {"DynamicPartition", read_as<ops::PartitionSlices>, "T*num_partitions"},
     {"StridedSlice", read_strided_slice},
+    {"TensorStridedSliceUpdate", read_slice_update},
     {"MirrorPad", read_mirror_pad},
     {"Gather", read_gather, "Tparams"},
     {"GatherV2", read_gather, "Tparams"},
@@ -307,6 +321,7 @@ inline constexpr OperatorEntry kAllOperators[] = {
     {"Conv3D", read_conv_3d},
     {"Conv3DBackpropInputV2", read_conv_3d_input_gradient},
     {"MaxPool", with<read_pool, Pool::Mode::kMax>, "T=float32"},
+    {"MaxPoolV2", with<read_pool, Pool::Mode::kMax>, "T=float32"},
     {"MaxPool3D", with<read_pool_3d, Pool::Mode::kMax>},
     {"AvgPool", with<read_pool, Pool::Mode::kAverage>, "T=float32"},
     {"AvgPool3D", with<read_pool_3d, Pool::Mode::kAverage>},
@@ -354,10 +369,32 @@ inline constexpr OperatorEntry kAllOperators[] = {
     {"SqrtGrad", with<read_formula, f::sqrt_output_gradient>},
     {"RsqrtGrad", with<read_formula, f::rsqrt_output_gradient>},
     {"BiasAddGrad", read_bias_gradient},
+    {"StridedSliceGrad", read_slice_gradient},
     {"Conv2DBackpropFilter", read_conv_2d_weight_gradient},
     {"BroadcastGradientArgs", read_as<ops::BroadcastAxes>, "r0:T=int32 r1:T=int32"},
     {"SoftmaxCrossEntropyWithLogits", with<read_cross_entropy, /*sparse=*/false>, "loss:T backprop:T"},
     {"SparseSoftmaxCrossEntropyWithLogits", with<read_cross_entropy, /*sparse=*/true>, "loss:T backprop:T"},
+
+    // Variables, which only a .tflite file can hold.
+    {"ReadVariableOp", read_as<ops::ReadResource>, "dtype"},
+    {"AssignVariableOp", read_as<ops::AssignResource>, ""},
+    {"AssignAddVariableOp", kUpdate<read_binary, Opcode::kAdd>, ""},
+    {"AssignSubVariableOp", kUpdate<read_binary, Opcode::kSub>, ""},
+    {"ResourceGather", with<read_from_variable, read_gather>, "dtype"},
+    {"ResourceGatherNd", with<read_from_variable, read_as<ops::GatherNd>>, "dtype"},
+    {"VariableShape", with<read_from_variable, read_shape_of>, "out_type=int32"},
+    {"ResourceStridedSliceAssign", kUpdate<read_slice_update>, ""},
+    {"ResourceScatterUpdate", kUpdate<read_scatter_rows, Combine::kReplace, /*negated=*/false>, ""},
+    {"ResourceScatterAdd", kUpdate<read_scatter_rows, Combine::kAdd, /*negated=*/false>, ""},
+    {"ResourceScatterSub", kUpdate<read_scatter_rows, Combine::kAdd, /*negated=*/true>, ""},
+    {"ResourceScatterMax", kUpdate<read_scatter_rows, Combine::kMax, /*negated=*/false>, ""},
+    {"ResourceScatterMin", kUpdate<read_scatter_rows, Combine::kMin, /*negated=*/false>, ""},
+    {"ResourceScatterNdUpdate", kUpdate<read_scatter_into, Combine::kReplace, /*negated=*/false>, ""},
+    {"ResourceScatterNdAdd", kUpdate<read_scatter_into, Combine::kAdd, /*negated=*/false>, ""},
+    {"ResourceScatterNdSub", kUpdate<read_scatter_into, Combine::kAdd, /*negated=*/true>, ""},
+    {"ResourceScatterNdMax", kUpdate<read_scatter_into, Combine::kMax, /*negated=*/false>, ""},
+    {"ResourceScatterNdMin", kUpdate<read_scatter_into, Combine::kMin, /*negated=*/false>, ""},
+    {"ResourceScatterMul", kUpdate<read_scatter_rows, Combine::kMultiply, /*negated=*/false>, ""},
 
     // Boxes and labels
     {"NonMaxSuppression", read_suppression, "int32"},
@@ -459,6 +496,7 @@ inline constexpr OperatorEntry kAllOperators[] = {
     {"StringToHashBucketFast", read_hash_bucket, "int64"},
     {"StringToNumber", read_parse_number, "out_type=float32"},
     {"AsString", read_print_number, "string"},
+    {"StringFormat", read_format, "string"},
 };
 
 }  // namespace rp::tensorflow

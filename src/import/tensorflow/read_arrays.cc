@@ -33,6 +33,15 @@ ops::ShapeOf shape_of(const NodeReader& r) {
   return op;
 }
 
+ValueId zeros(NodeReader& r, ValueId shape, DataType type) {
+  return r.apply(ops::Fill(), {shape, r.constant(type, {}, nullptr)});
+}
+
+ops::SliceMasks slice_masks(const NodeReader& r) {
+  const auto mask = [&](const char* name) { return static_cast<uint32_t>(r.node.integer(name)); };
+  return {mask("begin_mask"), mask("end_mask"), mask("ellipsis_mask"), mask("new_axis_mask"), mask("shrink_axis_mask")};
+}
+
 bool holds_only(const Value* value, double number) {
   return value == nullptr ||
          (value->constant() && value->elements() == 1 && is_real(value->type.data) && real_at(*value, 0) == number);
@@ -106,12 +115,23 @@ Status read_unpack(NodeReader& r) {
 }
 
 Status read_strided_slice(NodeReader& r) {
-  const auto mask = [&](const char* name) { return static_cast<uint32_t>(r.node.integer(name)); };
   ops::StridedSlice op;
-  op.masks = {mask("begin_mask"), mask("end_mask"), mask("ellipsis_mask"), mask("new_axis_mask"),
-              mask("shrink_axis_mask")};
+  op.masks = slice_masks(r);
   return r.finish(op);
 }
+
+Status read_slice_update(NodeReader& r) {
+  ops::SetStridedSlice op;
+  op.masks = slice_masks(r);
+  return r.finish(op);
+}
+
+Status read_slice_gradient(NodeReader& r) {
+  if (!r.inputs.empty()) r.inputs[0] = zeros(r, r.in(0), r.node.type("T"));
+  return read_slice_update(r);
+}
+
+Status read_empty(NodeReader& r) { return r.finish_as(zeros(r, r.in(0), r.node.type("dtype"))); }
 
 Status read_mirror_pad(NodeReader& r) {
   ops::MirrorPad op;
@@ -144,6 +164,11 @@ Status read_scatter_into(NodeReader& r, Scatter::Combine combine, bool negated) 
   ops::Unary negate;
   negate.opcode = Opcode::kNeg;
   return r.finish(op, {r.in(0), r.in(1), negated ? r.apply(negate, {r.in(2)}) : r.in(2)});
+}
+
+Status read_scatter_rows(NodeReader& r, Scatter::Combine combine, bool negated) {
+  r.inputs = {r.in(0), r.apply(ops::ExpandDims(), {r.in(1), r.integer(-1)}), r.in(2)};
+  return read_scatter_into(r, combine, negated);
 }
 
 Status read_invert_permutation(NodeReader& r) {

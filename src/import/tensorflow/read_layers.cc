@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/elements.h"
 #include "import/tensorflow/readers.h"
 #include "ops/channels.h"
 #include "ops/conversion.h"
@@ -52,7 +53,7 @@ class Spatial {
                                 rank_ == 5 ? &result.window.y : &result.window.x,
                                 rank_ == 5 ? &result.window.x : &others[1], &others[1]};
     const auto read = [&](const char* name, int64_t WindowAxis::*field, size_t spacing = 1, size_t offset = 0) {
-      const std::vector<int64_t> values = r_.node.integers(name);
+      const std::vector<int64_t> values = integers(name);
       if (values.empty()) return;
       only_spatial_ &= values.size() == spacing * static_cast<size_t>(rank_);
       for (int axis = 0; axis < rank_ && only_spatial_; ++axis) {
@@ -71,6 +72,7 @@ class Spatial {
   }
 
   Status finish(std::shared_ptr<const Op> op, std::vector<ValueId> inputs, bool gives_image = true) const {
+    if (!constant_) return r_.report_missing("with a window that is not constant");
     if (!only_spatial_) return r_.report_missing("with a window over the batch or the channels");
     const bool transposes = channels_first_ && gives_image;
     const ValueId result = transposes ? r_.graph.add_value({}) : r_.outputs[0];
@@ -79,10 +81,21 @@ class Spatial {
   }
 
  private:
+  // MaxPoolV2 has these two as inputs.
+  std::vector<int64_t> integers(std::string_view name) {
+    if (r_.node.op != "MaxPoolV2" || (name != "ksize" && name != "strides")) return r_.node.integers(name);
+    const Value* given = r_.input_value(name == "ksize" ? 1 : 2);
+    constant_ &= given != nullptr && given->constant() && is_integer(given->type.data) && given->elements() == rank_;
+    std::vector<int64_t> values(constant_ ? static_cast<size_t>(rank_) : 0);
+    if (constant_) read_elements(*given, 0, 1, rank_, values.data());
+    return values;
+  }
+
   NodeReader& r_;
   int rank_;
   bool channels_first_;
   bool only_spatial_ = true;
+  bool constant_ = true;
   Shape to_last_;
   Shape to_first_;
 };

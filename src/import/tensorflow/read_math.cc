@@ -4,10 +4,12 @@
 #include "ops/einsum.h"
 #include "ops/elementwise.h"
 #include "ops/functions.h"
+#include "ops/gather.h"
 #include "ops/matmul.h"
 #include "ops/placement.h"
 #include "ops/rearrange.h"
 #include "ops/reduction.h"
+#include "ops/scatter.h"
 #include "ops/sequences.h"
 #include "ops/shape.h"
 #include "ops/slice.h"
@@ -33,6 +35,25 @@ ops::ComplexFunction complex_function(Kind kind) {
 }
 
 ops::Seeds read_seeds(const NodeReader& r) { return {r.node.integer("seed"), r.node.integer("seed2")}; }
+
+// As ops::FakeQuantize, for ranges by channel or that are computed.
+Status fake_quantize_by_tensors(NodeReader& r) {
+  using ops::Symbol;
+  const int64_t bits = r.node.integer("num_bits", 8);
+  if (bits < 2 || bits > 16) return invalid_model("it has {} bits; export the model again", bits);
+  const float lowest = r.node.flag("narrow_range") ? 1 : 0;
+  const ValueId steps = r.real(static_cast<float>((1 << bits) - 1) - lowest);
+  const ValueId step =
+      r.apply(ops::Formula([](const Symbol* x) { return (x[1] - x[0]) / x[2]; }), {r.in(1), r.in(2), steps});
+  const auto nudge = [](const Symbol* x) {
+    return -apply(Opcode::kFloor, smaller(larger(-x[0] / x[1], 0), x[2]) + 0.5) * x[1];
+  };
+  const auto round = [](const Symbol* x) {
+    const Symbol level = apply(Opcode::kFloor, smaller(larger((x[0] - x[1]) * (1 / x[2]), 0), x[3]) + 0.5);
+    return choose(x[2], level * x[2] + x[1], 0);
+  };
+  return r.finish(ops::Formula(round), {r.in(0), r.apply(ops::Formula(nudge), {r.in(1), step, steps}), step, steps});
+}
 
 }  // namespace
 
@@ -115,7 +136,7 @@ Status read_fake_quantization(NodeReader& r) {
   for (size_t i = 0; i < 2 && r.inputs.size() > 1; ++i) {
     const Value* edge = r.input_value(1 + i);
     if (edge == nullptr || !edge->constant() || edge->elements() != 1 || !is_real(edge->type.data)) {
-      return r.report_missing("with a range that is not constant");
+      return fake_quantize_by_tensors(r);
     }
     range[i] = static_cast<float>(real_at(*edge, 0));
   }
@@ -136,6 +157,35 @@ Status read_reduction(NodeReader& r, Reduce::Mode mode) {
 Status read_arg_reduction(NodeReader& r, Reduce::Mode mode) {
   r.declare_output(0, r.node.type("output_type", DataType::kInt64));
   return r.finish(reduction(mode));
+}
+
+Status read_norm(NodeReader& r) {
+  ops::Reduction sum = reduction(Reduce::Mode::kSum);
+  sum.keep_dims = r.node.flag("keep_dims");
+  r.inputs = {r.apply(sum, {r.apply(ops::Square(), {r.in(0)}), r.in(1)})};
+  return read_unary(r, Opcode::kSqrt);
+}
+
+Status read_approximately_equal(NodeReader& r) {
+  const auto test = [](const ops::Symbol* x) { return less(apply(Opcode::kAbs, x[0] - x[1]), x[2]); };
+  return r.finish(ops::Formula(test, DataType::kBool), {r.in(0), r.in(1), r.real(r.node.real("tolerance", 1e-5F))});
+}
+
+Status read_sparse_matmul(NodeReader& r) {
+  enum { kPositions, kValues, kShape, kDense };
+  if (takes_complex(r)) return r.report_missing("of complex numbers");
+  const int64_t row_axis = r.node.flag("adjoint_a") ? 1 : 0;
+  const auto along = [&](int64_t axis) {
+    return r.apply(ops::Gather(), {r.in(kPositions), r.integer(axis), r.integer(1)});
+  };
+  const ValueId dense =
+      r.node.flag("adjoint_b") ? r.apply(ops::Transpose(), {r.in(kDense), r.integers({1, 0})}) : r.in(kDense);
+  ops::Binary times;
+  times.opcode = Opcode::kMul;
+  const ValueId products = r.apply(times, {r.apply(ops::Gather(), {dense, along(1 - row_axis)}),
+                                           r.apply(ops::ExpandDims(), {r.in(kValues), r.integer(1)})});
+  return r.finish(ops::SegmentReduction(),
+                  {products, along(row_axis), r.apply(ops::Gather(), {r.in(kShape), r.integer(row_axis)})});
 }
 
 Status read_l2_loss(NodeReader& r) {

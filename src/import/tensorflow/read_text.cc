@@ -4,6 +4,7 @@
 #include "ops/ragged.h"
 #include "ops/resource_variable.h"
 #include "ops/string_convert.h"
+#include "ops/string_format.h"
 #include "ops/tokens.h"
 #include "ops/unicode.h"
 
@@ -136,6 +137,14 @@ Status read_unicode(NodeReader& r, bool decodes) {
     return r.report_missing("other than of UTF-8, with the default treatment of errors");
   }
   return decodes ? r.finish(ops::DecodeUnicode()) : r.finish(ops::EncodeUnicode());
+}
+
+Status read_format(NodeReader& r) {
+  ops::FormatTensors op;
+  op.pattern = r.node.text("template", "%s");
+  op.placeholder = r.node.text("placeholder", "%s");
+  op.shown = r.node.integer("summarize", op.shown);
+  return r.finish(std::move(op));
 }
 
 }  // namespace rp::tensorflow

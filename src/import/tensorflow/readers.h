@@ -22,6 +22,12 @@ Status with(NodeReader& r) {
   return kReader(r, kArguments...);
 }
 
+// read_variables.cc. `reader` gets the variable's value as its first input, and for an update gives the new one.
+using Reader = Status (*)(NodeReader& r);
+Status read_variable_handle(NodeReader& r);
+Status read_from_variable(NodeReader& r, Reader reader);
+Status read_variable_update(NodeReader& r, Reader reader);
+
 // read_math.cc
 Status read_unary(NodeReader& r, Opcode opcode);
 Status read_real_or_complex(NodeReader& r, Opcode opcode, ops::ComplexFunction::Kind kind);
@@ -38,6 +44,9 @@ Status read_bitcast(NodeReader& r);
 Status read_fake_quantization(NodeReader& r);
 Status read_reduction(NodeReader& r, Reduce::Mode mode);
 Status read_arg_reduction(NodeReader& r, Reduce::Mode mode);
+Status read_norm(NodeReader& r);
+Status read_sparse_matmul(NodeReader& r);
+Status read_approximately_equal(NodeReader& r);
 Status read_l2_loss(NodeReader& r);
 Status read_cumsum(NodeReader& r);
 Status read_adjoint(NodeReader& r);
@@ -64,11 +73,15 @@ Status read_concat(NodeReader& r, bool axis_is_first);
 Status read_pack(NodeReader& r);
 Status read_unpack(NodeReader& r);
 Status read_strided_slice(NodeReader& r);
+Status read_slice_update(NodeReader& r);
+Status read_slice_gradient(NodeReader& r);
+Status read_empty(NodeReader& r);
 Status read_mirror_pad(NodeReader& r);
 Status read_gather(NodeReader& r);
 Status read_reverse_sequence(NodeReader& r);
 Status read_one_hot(NodeReader& r);
 Status read_scatter_into(NodeReader& r, Scatter::Combine combine, bool negated);
+Status read_scatter_rows(NodeReader& r, Scatter::Combine combine, bool negated);
 Status read_invert_permutation(NodeReader& r);
 enum class Diagonal : uint8_t { kMake, kSet, kTake };
 Status read_diagonal(NodeReader& r, Diagonal kind);
@@ -147,5 +160,6 @@ Status read_regex_match(NodeReader& r);
 Status read_hash_bucket(NodeReader& r);
 Status read_parse_number(NodeReader& r);
 Status read_print_number(NodeReader& r);
+Status read_format(NodeReader& r);
 
 }  // namespace rp::tensorflow

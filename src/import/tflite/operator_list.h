@@ -8,8 +8,8 @@
 #include "ops/conversion.h"
 #include "ops/creation.h"
 #include "ops/elementwise.h"
-#include "ops/fourier.h"
 #include "ops/gather.h"
+#include "ops/hadamard.h"
 #include "ops/hash_table.h"
 #include "ops/join.h"
 #include "ops/normalization.h"
@@ -154,7 +154,7 @@ inline constexpr OperatorEntry kAllOperators[] = {
     {128, "CUMSUM", read_cumsum},
     {129, "CALL_ONCE", read_call_once},
     {130, "BROADCAST_TO", read_as<ops::BroadcastTo>, 5},
-    {131, "RFFT2D", read_as<ops::RealFft>},
+    {131, "RFFT2D", read_real_transform},
     {132, "CONV_3D", read_conv_3d},
     {133, "IMAG", with<read_complex_part, ops::ComplexPart::Part::kImaginary>},
     {134, "REAL", with<read_complex_part, ops::ComplexPart::Part::kReal>},

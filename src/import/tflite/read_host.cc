@@ -17,9 +17,9 @@ ops::Seeds read_seeds(const OperatorReader& r) {
 }
 
 // Old files declare handles as int32.
-Status finish_handle(OperatorReader& r, std::string name) {
+Status finish_handle(OperatorReader& r, ops::ResourceHandle op) {
   r.declare_output(0, DataType::kResource);
-  return r.finish(ops::ResourceHandle(std::move(name)));
+  return r.finish(std::move(op));
 }
 
 }  // namespace
@@ -57,13 +57,13 @@ Status read_composite(OperatorReader& r) {
 Status read_variable_handle(OperatorReader& r) {
   enum { kContainer, kName };
   const Table options = r.options(OptionsType::kVarHandle);
-  const std::string_view container = options.text(kContainer);
-  return finish_handle(r, format("variable {}:{}{}", container.size(), container, options.text(kName)));
+  return finish_handle(r, ops::ResourceHandle::of_variable(options.text(kContainer), options.text(kName)));
 }
 
 Status read_table_handle(OperatorReader& r) {
   enum { kId };
-  return finish_handle(r, format("table {}", r.options(OptionsType::kHashtable).get<int32_t>(kId)));
+  return finish_handle(r,
+                       ops::ResourceHandle(format("table {}", r.options(OptionsType::kHashtable).get<int32_t>(kId))));
 }
 
 Status read_table_size(OperatorReader& r) {

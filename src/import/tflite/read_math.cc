@@ -3,6 +3,7 @@
 #include "ops/conversion.h"
 #include "ops/elementwise.h"
 #include "ops/reduction.h"
+#include "ops/spectrum.h"
 
 namespace rp::tflite {
 
@@ -76,6 +77,12 @@ Status read_reduction(OperatorReader& r, Reduce::Mode mode) {
   op.mode = mode;
   op.keep_dims = r.options(OptionsType::kReducer).flag(kKeepDims);
   return r.finish(std::move(op));
+}
+
+Status read_real_transform(OperatorReader& r) {
+  ops::FourierTransform op;
+  op.axes = 2;
+  return r.finish(op);
 }
 
 Status read_cumsum(OperatorReader& r) {

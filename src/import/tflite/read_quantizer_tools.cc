@@ -2,7 +2,7 @@
 #include "import/tflite/flexbuffer.h"
 #include "import/tflite/readers.h"
 #include "ops/conversion.h"
-#include "ops/fourier.h"
+#include "ops/hadamard.h"
 
 namespace rp::tflite {
 

@@ -45,6 +45,7 @@ Status read_clip(OperatorReader& r, int min, int max);
 Status read_leaky_relu(OperatorReader& r);
 Status read_gelu(OperatorReader& r);
 Status read_cumsum(OperatorReader& r);
+Status read_real_transform(OperatorReader& r);
 Status read_fake_quant(OperatorReader& r);
 Status read_reduction(OperatorReader& r, Reduce::Mode mode);
 

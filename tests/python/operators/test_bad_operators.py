@@ -61,7 +61,7 @@ MISTAKES = {
     "past the limit": lambda m: m.op("FILL", [m.fed([2**30, 2**30]), m.fixed(1)]),
     "steps of 0": lambda m: m.op("RANGE", [m.fixed(0), m.fixed(5), m.fed(0)]),
     "doesn't have 5 elements": lambda m: m.ops("TOPK_V2", [matrix(m), m.fed(5)], None, ["float32", "int32"]),
-    "power of two": lambda m: m.op("RFFT2D", [matrix(m), m.fed([2, 6])], kind="complex64"),
+    "over lengths": lambda m: m.op("RFFT2D", [matrix(m), m.fed([2, 0])], kind="complex64"),
     "keep the batch size": lambda m: rnn(m, 2),
 }
 
