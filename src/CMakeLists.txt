@@ -67,6 +67,11 @@ foreach(library redpoll redpoll_static)
   add_library(redpoll::${library} ALIAS ${library})
 endforeach()
 
+# A static library can't keep an operator new to itself, and a sanitizer brings its own.
+if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  target_sources(redpoll PRIVATE api/shared/operator_new.cc)
+  set_source_files_properties(api/shared/operator_new.cc PROPERTIES COMPILE_OPTIONS -fexceptions)
+endif()
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 set_target_properties(redpoll PROPERTIES SOVERSION 0 LINK_DEPENDS ${exports})
 target_link_options(redpoll PRIVATE LINKER:--version-script=${exports} LINKER:--gc-sections)

@@ -30,7 +30,11 @@ target_compile_definitions(api_tests PRIVATE REDPOLL_DEMO_MODEL="${PROJECT_SOURC
 
 add_executable(count_allocations allocations/count_allocations.cc)
 target_link_libraries(count_allocations PRIVATE redpoll_static)
-target_link_options(count_allocations PRIVATE LINKER:--wrap=malloc,--wrap=aligned_alloc,--wrap=mmap)
+target_link_options(count_allocations PRIVATE LINKER:--wrap=malloc,--wrap=posix_memalign,--wrap=mmap)
+
+add_executable(fail_allocations allocations/fail_allocations.cc)
+target_link_libraries(fail_allocations PRIVATE redpoll ${CMAKE_DL_LIBS})
+target_compile_options(fail_allocations PRIVATE -O0)
 
 # These need the models that tests/python/compat writes, so pytest runs them.
 if(REDPOLL_COMPAT)
@@ -47,4 +51,8 @@ if(REDPOLL_COMPAT)
     target_link_libraries(gl_binding PRIVATE tensorflowlite_c tensorflowlite_gpu_delegate redpoll m
                                              ${REDPOLL_EGL_LIBRARY} ${REDPOLL_GLES_LIBRARY})
   endif()
+endif()
+
+if(REDPOLL_FUZZERS)
+  add_subdirectory(fuzz)
 endif()

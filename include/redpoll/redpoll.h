@@ -209,6 +209,11 @@ REDPOLL_API const char* redpoll_type_name(redpoll_type type);
  *   deadline_ms        Ends a load, or any one call on a runner, that takes longer. Default "0": none.
  *   memory_limit_mb    The most that a load, or a runner, may hold in tensors and weights in host memory, in units of
  *                      2^20 bytes. Default "0": the machine's memory.
+ *   max_nodes          For loading: the most operators and tensors, with each call counting its graph's again.
+ *                      Default "4000000".
+ *   max_nesting        For loading: how deep loops, branches and calls may nest, up to 128. Default "32".
+ *   max_folded_mb      For loading: the most that it computes ahead from constants; the rest is left for the runs.
+ *                      Default "4096".
  *   input_names        For loading a frozen GraphDef: tensors, with commas between them. Default: its placeholders.
  *   output_names       Likewise. Default: the nodes that nothing reads.
  *

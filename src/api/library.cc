@@ -1,5 +1,6 @@
 // The C API's calls that need no handle.
 #include "api/report.h"
+#include "base/cpu_info.h"
 #include "base/data_type.h"
 #include "base/watch.h"
 #include "cpu/cpu_backend.h"
@@ -17,6 +18,7 @@ std::string& last_error() {
 Status watched(Watch& watch, FunctionRef<Status()> call) {
   const Watch::Scope scope(watch);
   RP_TRY(scope.entered());
+  const StandardFloatMode mode;
   return call();
 }
 

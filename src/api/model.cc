@@ -20,10 +20,10 @@ Status read_graphs(Model& model, Bytes bytes, const redpoll_options* options) {
     bytes = {model.aligned_copy.data(), bytes.size()};
   }
   model.bytes = bytes;
-  RP_TRY(import_model(bytes, options != nullptr ? options->import : ImportOptions(), model.module));
-  RP_TRY(validate(model.module));
-  optimize(model.module);
-  return check_interrupt();
+  const ImportOptions how = options != nullptr ? options->import : ImportOptions();
+  RP_TRY(import_model(bytes, how, model.module));
+  RP_TRY(validate(model.module, how.limits));
+  return optimize(model.module, uint64_t{how.limits.max_folded_mb} << 20);
 }
 
 Status load(Model& model, Bytes bytes, const redpoll_options* options) {

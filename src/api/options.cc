@@ -108,6 +108,15 @@ std::string show_count(const redpoll_options& options) {
   return format("{}", options.*kField);
 }
 
+template <uint32_t GraphLimits::*kField, uint32_t kMost = UINT32_MAX>
+bool parse_limit(std::string_view text, redpoll_options& options) {
+  uint32_t count = 0;
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), count);
+  if (failure != std::errc() || end != text.end() || count > kMost) return false;
+  options.import.limits.*kField = count;
+  return true;
+}
+
 template <bool redpoll_options::*kField>
 bool parse_flag(std::string_view text, redpoll_options& options) {
   if (text != "true" && text != "false") return false;
@@ -163,6 +172,9 @@ constexpr Option kOptions[] = {
      &show_count<&O::deadline_ms>},
     {"memory_limit_mb", "a whole number of megabytes, or 0 for the machine's memory", &parse_count<&O::memory_limit_mb>,
      &show_count<&O::memory_limit_mb>},
+    {"max_nodes", "a count of operators and tensors", &parse_limit<&GraphLimits::max_nodes>},
+    {"max_nesting", "a depth up to 128", &parse_limit<&GraphLimits::max_nesting, GraphLimits::kDeepestNesting>},
+    {"max_folded_mb", "a whole number of megabytes", &parse_limit<&GraphLimits::max_folded_mb>},
     {"input_names", "names with commas between them", &parse_names<&ImportOptions::input_names>},
     {"output_names", "names with commas between them", &parse_names<&ImportOptions::output_names>},
 };

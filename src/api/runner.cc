@@ -48,6 +48,11 @@ redpoll_status report_watched(redpoll_runner& runner, FunctionRef<Status()> call
   return report(watched(runner.session->watch(), call));
 }
 
+// For a question that a custom operator may also ask, in the middle of a run.
+redpoll_status report_query(redpoll_runner& runner, FunctionRef<Status()> call) {
+  return Watch::current() == &runner.session->watch() ? report(call()) : report_watched(runner, call);
+}
+
 }  // namespace
 }  // namespace rp
 
@@ -68,14 +73,15 @@ redpoll_status redpoll_runner_create(const redpoll_model* model, const redpoll_o
 redpoll_status redpoll_runner_signature(redpoll_runner* runner, const char* key, redpoll_runner** signature) {
   if (runner == nullptr || signature == nullptr) return rp::report_null(__func__);
   *signature = nullptr;
-  const rp::Signature* found = nullptr;
-  const rp::Status status = rp::find_signature(runner->session->module(), key, found);
-  if (status.ok()) {
+  return rp::report_query(*runner, [&] {
+    const rp::Signature* found = nullptr;
+    RP_TRY(rp::find_signature(runner->session->module(), key, found));
+    RP_TRY(runner->session->keep_headroom_for(found->graph));
     rp::Entry& entry = runner->session->entry(found->graph);
     *signature = new redpoll_runner{runner->session, &entry, rp::ports_by_name(entry.inputs(), found->inputs),
                                     rp::ports_by_name(entry.outputs(), found->outputs)};
-  }
-  return rp::report(status);
+    return rp::Status();
+  });
 }
 
 void redpoll_runner_free(redpoll_runner* runner) {
@@ -117,8 +123,10 @@ redpoll_status redpoll_runner_tensor(redpoll_runner* runner, size_t graph, size_
     return rp::report(
         rp::invalid_argument("there is no tensor {}; graph {} has {}", index, graph, graphs[graph].file_values));
   }
-  *tensor = runner->session->entry(graph).tensor(index);
-  return REDPOLL_OK;
+  return rp::report_query(*runner, [&] {
+    *tensor = runner->session->entry(graph).tensor(index);
+    return rp::Status();
+  });
 }
 
 redpoll_status redpoll_runner_prepare(redpoll_runner* runner) {
@@ -161,9 +169,12 @@ redpoll_status redpoll_runner_set_options(redpoll_runner* runner, const redpoll_
 
 redpoll_status redpoll_runner_option(redpoll_runner* runner, const char* name, const char** value) {
   if (runner == nullptr || name == nullptr || value == nullptr) return rp::report_null(__func__);
-  const rp::Status status = rp::get_option(runner->session->options(), name, runner->option);
-  *value = status.ok() ? runner->option.c_str() : nullptr;
-  return rp::report(status);
+  *value = nullptr;
+  return rp::report_query(*runner, [&] {
+    RP_TRY(rp::get_option(runner->session->options(), name, runner->option));
+    *value = runner->option.c_str();
+    return rp::Status();
+  });
 }
 
 redpoll_status redpoll_runner_placement(redpoll_runner* runner, size_t graph, const redpoll_placement** placements,
@@ -172,18 +183,20 @@ redpoll_status redpoll_runner_placement(redpoll_runner* runner, size_t graph, co
   const rp::Session& session = *runner->session;
   const std::vector<rp::Graph>& graphs = session.module().graphs;
   if (graph >= graphs.size()) return rp::report_no_graph(graph, graphs.size());
-  runner->verdicts = session.placer().verdicts(graphs[graph]);
-  runner->placements.clear();
-  for (const auto& [place, reason] : runner->verdicts) {
-    const char* backend = place == rp::Place::kHost  ? "host"
-                          : place == rp::Place::kCpu ? "cpu"
-                                                     : rp::backend_name(session.options().backend);
-    runner->placements.push_back(
-        {graphs[graph].sources[runner->placements.size()].name.c_str(), backend, reason.c_str()});
-  }
-  *placements = runner->placements.data();
-  *count = runner->placements.size();
-  return REDPOLL_OK;
+  return rp::report_query(*runner, [&] {
+    runner->verdicts = session.placer().verdicts(graphs[graph]);
+    runner->placements.clear();
+    for (const auto& [place, reason] : runner->verdicts) {
+      const char* backend = place == rp::Place::kHost  ? "host"
+                            : place == rp::Place::kCpu ? "cpu"
+                                                       : rp::backend_name(session.options().backend);
+      runner->placements.push_back(
+          {graphs[graph].sources[runner->placements.size()].name.c_str(), backend, reason.c_str()});
+    }
+    *placements = runner->placements.data();
+    *count = runner->placements.size();
+    return rp::Status();
+  });
 }
 
 redpoll_status redpoll_runner_counters(const redpoll_runner* runner, redpoll_counters* counters) {

@@ -15,7 +15,12 @@
 namespace rp {
 
 Entry::Entry(Context& context, size_t graph, bool runnable)
-    : context_(context), graph_(context.module->graphs[graph]), handles_(graph_.values.size()) {
+    : context_(context),
+      graph_(context.module->graphs[graph]),
+      handles_(graph_.values.size()),
+      sides_(handles_.size()) {
+  for (const ValueId id : graph_.inputs) sides_[static_cast<size_t>(id)] = Side::kInput;
+  for (const ValueId id : graph_.outputs) sides_[static_cast<size_t>(id)] = Side::kOutput;
   if (!runnable) return;
   executor_ = std::make_unique<Executor>(context, graph, true);
   for (const ValueId id : graph_.inputs) inputs_.emplace_back(handle(id))->is_input = true;
@@ -29,13 +34,9 @@ redpoll_tensor* Entry::handle(ValueId id) {
     tensor->value = &graph_.value(id);
     tensor->watch = &context_.workspace.watch;
     tensor->module = context_.module;
-    const auto listed = [id](const std::vector<ValueId>& ids) {
-      return std::find(ids.begin(), ids.end(), id) != ids.end();
-    };
-    if (executor_ && (context_.preserve_tensors || listed(graph_.inputs) || listed(graph_.outputs))) {
-      tensor->slot = executor_->find_slot(id);
-    }
-    if (!listed(graph_.outputs)) {
+    const Side side = sides_[static_cast<size_t>(id)];
+    if (executor_ && (context_.preserve_tensors || side != Side::kNone)) tensor->slot = executor_->find_slot(id);
+    if (side != Side::kOutput) {
       if (Slot* state = ops::find_variable(graph_, id, context_.resources)) tensor->slot = state;
     }
   }
@@ -142,7 +143,16 @@ Status Session::start(std::shared_ptr<const Model> model, const redpoll_options&
   context_.module = &module();
   context_.preserve_tensors = options.preserve_tensors;
   watch().set_limits(options.deadline_ms, options.memory_limit_mb);
-  return watched(watch(), [&] { return set_options(options); });
+  return watched(watch(), [&] {
+    RP_TRY(keep_headroom_for(0));
+    RP_TRY(set_options(options));
+    entry(0);
+    return Status();
+  });
+}
+
+Status Session::keep_headroom_for(size_t graph) {
+  return watch().keep_headroom(module().graphs[graph].nodes.size() + module().graphs[graph].values.size());
 }
 
 Status Session::make_engine(const redpoll_options& options, Engine& engine) const {

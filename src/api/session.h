@@ -34,6 +34,8 @@ class Entry {
   void pin_inputs();
 
  private:
+  enum class Side : uint8_t { kNone, kInput, kOutput };
+
   redpoll_tensor* handle(ValueId id);
   Status ready_inputs();
   Status execute(Accelerator* accelerator);
@@ -42,6 +44,7 @@ class Entry {
   const Graph& graph_;
   std::unique_ptr<Executor> executor_;
   std::vector<std::unique_ptr<redpoll_tensor>> handles_;  // By value, made on demand.
+  std::vector<Side> sides_;                               // By value.
   std::vector<redpoll_tensor*> inputs_;
   std::vector<redpoll_tensor*> outputs_;
 };
@@ -58,6 +61,8 @@ class Session {
   const redpoll_options& options() const { return options_; }
   const Placer& placer() const { return context_.placer; }
   const Module& module() const { return model_->module; }
+  // Comes before the first entry() for this graph.
+  Status keep_headroom_for(size_t graph);
   Entry& entry(size_t graph);
   Watch& watch() { return context_.workspace.watch; }
   Workspace& workspace() { return context_.workspace; }

@@ -14,7 +14,14 @@ namespace {
 
 // Buffers of this size come straight from the system, in huge pages where it has them: they fault in several times
 // faster, spare the TLB, and go back when freed.
+// AddressSanitizer sees only the heap, and only what lies past the very size that was asked for.
+#ifdef RP_EXACT_BUFFERS
+constexpr size_t kHugePage = SIZE_MAX / 2;
+constexpr size_t kSizeStep = 1;
+#else
 constexpr size_t kHugePage = size_t{2} << 20;
+constexpr size_t kSizeStep = kAlignment;
+#endif
 constexpr size_t kLargestPage = size_t{64} << 10;
 
 std::byte* map_huge(size_t bytes) {
@@ -29,6 +36,11 @@ std::byte* map_huge(size_t bytes) {
   madvise(aligned, bytes, MADV_HUGEPAGE);
 #endif
   return aligned;
+}
+
+std::byte* take_from_heap(size_t bytes) {
+  void* memory = nullptr;
+  return posix_memalign(&memory, kAlignment, bytes) == 0 ? static_cast<std::byte*>(memory) : nullptr;
 }
 
 Status check_budget(const MemoryBudget& budget, size_t bytes) {
@@ -59,10 +71,9 @@ Status Buffer::grow(size_t bytes) {
   if (watch != nullptr) RP_TRY(check_budget(*watch->budget(), bytes));
   Buffer grown;
   if (bytes < SIZE_MAX / 2) {
-    size_t capacity = round_up(std::max<size_t>(bytes, 1), kAlignment);
+    size_t capacity = round_up(std::max<size_t>(bytes, 1), kSizeStep);
     if (capacity >= kHugePage) capacity = round_up(capacity, kLargestPage);
-    grown.data_ =
-        capacity >= kHugePage ? map_huge(capacity) : static_cast<std::byte*>(std::aligned_alloc(kAlignment, capacity));
+    grown.data_ = capacity >= kHugePage ? map_huge(capacity) : take_from_heap(capacity);
     if (grown.data_ != nullptr) grown.capacity_ = capacity;
   }
   if (grown.data_ == nullptr) {

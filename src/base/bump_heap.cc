@@ -9,6 +9,7 @@ namespace rp {
 Status BumpHeap::allocate(size_t bytes, void*& memory) {
   constexpr size_t kFirstBlock = 4096;
   constexpr size_t kDoublings = 10;
+  if (bytes < SIZE_MAX / 2) bytes = round_up(bytes, 16);
   while (block_ < blocks_.size() && bytes > blocks_[block_].capacity() - used_) {
     ++block_;
     used_ = 0;
@@ -19,7 +20,7 @@ Status BumpHeap::allocate(size_t bytes, void*& memory) {
     blocks_.push_back(std::move(block));
   }
   memory = blocks_[block_].data() + used_;
-  used_ += round_up(bytes, 16);
+  used_ += bytes;
   return {};
 }
 

@@ -43,6 +43,8 @@ CpuFeatures detect_features() {
 }
 
 constexpr uint64_t kFlushBits = 0x8040;  // MXCSR's flush-to-zero and denormals-are-zero.
+constexpr uint64_t kModeBits = 0xffc0;   // Those, the rounding and the masks of the traps.
+constexpr uint64_t kStandardMode = 0x1f80;
 uint64_t read_float_mode() { return _mm_getcsr(); }
 void write_float_mode(uint64_t mode) { _mm_setcsr(static_cast<unsigned>(mode)); }
 
@@ -60,6 +62,8 @@ CpuFeatures detect_features() {
 }
 
 constexpr uint64_t kFlushBits = 1U << 24;
+constexpr uint64_t kModeBits = 0x07c89f00;  // Flushing, rounding, NaNs, the format of halves and the traps.
+constexpr uint64_t kStandardMode = 0;
 uint64_t read_float_mode() {
   uint64_t mode = 0;
   __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
@@ -75,6 +79,8 @@ CpuFeatures detect_features() {
 }
 
 constexpr uint64_t kFlushBits = 1U << 24;
+constexpr uint64_t kModeBits = 0x07c89f00;  // Flushing, rounding, NaNs, the format of halves and the traps.
+constexpr uint64_t kStandardMode = 0;
 uint64_t read_float_mode() {
   uint32_t mode = 0;
   __asm__ volatile("vmrs %0, fpscr" : "=r"(mode));
@@ -87,6 +93,8 @@ void write_float_mode(uint64_t mode) { __asm__ volatile("vmsr fpscr, %0" : : "r"
 CpuFeatures detect_features() { return {}; }
 
 constexpr uint64_t kFlushBits = 0;
+constexpr uint64_t kModeBits = 0;
+constexpr uint64_t kStandardMode = 0;
 uint64_t read_float_mode() { return 0; }
 void write_float_mode(uint64_t /*mode*/) {}
 
@@ -108,6 +116,13 @@ bool request_amx() {
 #else
   return false;
 #endif
+}
+
+StandardFloatMode::StandardFloatMode() : saved_(read_float_mode()) {
+  if ((saved_ & kModeBits) != kStandardMode) write_float_mode((saved_ & ~kModeBits) | kStandardMode);
+}
+StandardFloatMode::~StandardFloatMode() {
+  if ((saved_ & kModeBits) != kStandardMode) write_float_mode(saved_);
 }
 
 FlushSubnormals::FlushSubnormals() : saved_(read_float_mode()) { write_float_mode(saved_ | kFlushBits); }

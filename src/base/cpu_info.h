@@ -24,6 +24,18 @@ const CpuFeatures& cpu_features();
 // Asks the system to let this process use AMX, which makes its signal frames larger. Returns whether it may.
 bool request_amx();
 
+// Rounds to nearest, keeps subnormals and traps nothing while it lives, whatever the caller had set.
+class StandardFloatMode {
+ public:
+  StandardFloatMode();
+  StandardFloatMode(const StandardFloatMode&) = delete;
+  StandardFloatMode& operator=(const StandardFloatMode&) = delete;
+  ~StandardFloatMode();
+
+ private:
+  uint64_t saved_ = 0;
+};
+
 // Treats subnormal floats as zero while it lives, as TensorFlow Lite does: they can slow a kernel a hundredfold.
 class FlushSubnormals {
  public:

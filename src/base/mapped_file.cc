@@ -53,6 +53,9 @@ Status MappedFile::map(int descriptor, uint64_t offset, uint64_t size, std::stri
   const auto lead = static_cast<size_t>(offset % page_size());
   const size_t mapped = lead + static_cast<size_t>(size);
   void* mapping = mmap(nullptr, mapped, PROT_READ, MAP_PRIVATE, descriptor, static_cast<off_t>(offset - lead));
+  if (mapping == MAP_FAILED && errno == ENOMEM) {
+    return error(Code::kOutOfMemory, "out of memory mapping {}; use a smaller model", name);
+  }
   if (mapping == MAP_FAILED) return io_error(name, std::strerror(errno), "read it yourself and load it from memory");
   pages_ = {static_cast<const std::byte*>(mapping), mapped};
   bytes_ = pages_.subspan(lead);

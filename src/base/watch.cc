@@ -1,7 +1,9 @@
 #include "base/watch.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <ctime>
 
 namespace rp {
@@ -48,6 +50,7 @@ Watch::Scope::Scope(Watch& watch) : outer_(this_thread.watch) {
 Watch::Scope::~Scope() {
   if (watch_ == nullptr) return;
   this_thread.watch = outer_;
+  watch_->drop_headroom();
   watch_->state_.store(State::kIdle, std::memory_order_release);
 }
 
@@ -69,6 +72,33 @@ void Watch::set_limits(int64_t deadline_ms, uint64_t memory_limit_mb) {
   budget_->limit = memory_limit_mb != 0 ? memory_limit_mb << 20 : physical_memory();
 }
 
+Status Watch::keep_headroom(uint64_t items) {
+  // The largest array has a few hundred bytes an item, and for a moment exists twice over while it doubles.
+  constexpr uint64_t kBytesPerItem = 1024;
+  constexpr uint64_t kFewItems = 2048;  // The reserve of the library's operator new serves these.
+  const uint64_t bytes = items * kBytesPerItem;
+  if (items <= kFewItems || bytes <= headroom_bytes_) return {};
+  drop_headroom();
+  // Half as much again, so that a growing count comes here rarely.
+  const auto size = static_cast<size_t>(std::min<uint64_t>(bytes + bytes / 2, SIZE_MAX));
+  void* mapping = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) {
+    return error(Code::kOutOfMemory, "out of memory for {} operators and tensors; use a smaller model", items);
+  }
+  headroom_ = mapping;
+  headroom_bytes_ = size;
+  return {};
+}
+
+void Watch::drop_headroom() {
+  if (headroom_bytes_ != 0) munmap(headroom_, std::exchange(headroom_bytes_, 0));
+}
+
+void Watch::run_out_of_memory() {
+  stop(State::kOutOfMemory);
+  drop_headroom();
+}
+
 void Watch::stop(State reason) {
   State running = State::kRunning;
   state_.compare_exchange_strong(running, reason, std::memory_order_relaxed);
@@ -84,7 +114,9 @@ void Watch::look_at_clock() {
 }
 
 Status Watch::failure() const {
-  if (state_.load(std::memory_order_relaxed) == State::kCancelled) return error(Code::kCancelled, "it was cancelled");
+  const State reason = state_.load(std::memory_order_relaxed);
+  if (reason == State::kCancelled) return error(Code::kCancelled, "it was cancelled");
+  if (reason == State::kOutOfMemory) return error(Code::kOutOfMemory, "out of memory; free some, and try again");
   return error(Code::kDeadlineExceeded, "it passed its deadline of {} ms; raise deadline_ms, or use smaller inputs",
                deadline_ms_);
 }
@@ -92,6 +124,16 @@ Status Watch::failure() const {
 Status check_interrupt() {
   Watch* watch = this_thread.watch;
   return watch != nullptr && watch->poll() ? watch->failure() : Status();
+}
+
+Status Pacer::check() {
+  Status status = check_interrupt();
+  left_ = status.ok() ? kWorkPerCheck : 0;
+  return status;
+}
+
+Status keep_headroom(uint64_t items) {
+  return this_thread.watch != nullptr ? this_thread.watch->keep_headroom(items) : Status();
 }
 
 }  // namespace rp

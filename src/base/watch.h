@@ -45,6 +45,12 @@ class Watch {
   void set_limits(int64_t deadline_ms, uint64_t memory_limit_mb);
   const std::shared_ptr<MemoryBudget>& budget() const { return budget_; }
 
+  // Sets address space aside until the call ends, for the containers that describe `items` operators and tensors: they
+  // can't report a failure. It is never touched, so it takes no memory.
+  Status keep_headroom(uint64_t items);
+  // For an allocation that can't report its failure: gives up the headroom, and ends the call at its next poll.
+  void run_out_of_memory();
+
   // From any thread or a signal handler. Does nothing between calls.
   void cancel() { stop(State::kCancelled); }
   // From any thread.
@@ -58,20 +64,44 @@ class Watch {
   Status failure() const;
 
  private:
-  enum class State : uint8_t { kIdle, kRunning, kCancelled, kLate };
+  enum class State : uint8_t { kIdle, kRunning, kCancelled, kLate, kOutOfMemory };
 
   void stop(State reason);
   void look_at_clock();
+  void drop_headroom();
 
   std::atomic<State> state_{State::kIdle};
   bool timed_ = false;
   int64_t deadline_ms_ = 0;
   int64_t start_ms_ = 0;
   int64_t next_check_ms_ = 0;
+  void* headroom_ = nullptr;
+  size_t headroom_bytes_ = 0;
   std::shared_ptr<MemoryBudget> budget_ = std::make_shared<MemoryBudget>();
 };
 
 // For a long loop: fails once the present call is to end.
 Status check_interrupt();
+
+// The same for a loop whose turns are too short to ask in each. After one step has failed, all do.
+class Pacer {
+ public:
+  // `work` is about the number of elements that the turn touches.
+  Status step(int64_t work = 1) {
+    if ((left_ -= work) > 0) [[likely]] {
+      return {};
+    }
+    return check();
+  }
+
+ private:
+  Status check();
+
+  static constexpr int64_t kWorkPerCheck = 1 << 14;
+  int64_t left_ = kWorkPerCheck;
+};
+
+// Watch::keep_headroom() for the present call, if there is one.
+Status keep_headroom(uint64_t items);
 
 }  // namespace rp

@@ -7,8 +7,6 @@
 namespace rp {
 namespace {
 
-constexpr int kMaxNesting = 32;
-
 bool within(size_t count, uint8_t least, uint8_t most) {
   return count >= least && (most == OpTraits::kMany || count <= most);
 }
@@ -69,38 +67,41 @@ class GraphChecker {
   std::vector<bool> written_;
 };
 
-// `heights` holds, for each graph already seen, the depth of the calls below it plus one.
-Status check_calls(const Module& module, size_t graph, int depth, std::vector<int>& heights) {
-  if (depth + heights[graph] > kMaxNesting) {
-    return invalid_model("graphs call each other recursively, or more than {} deep; export the model again",
-                         kMaxNesting);
-  }
-  if (heights[graph] != 0) return {};
-  int height = 1;
+// A graph with all that it calls. Each call site gets its own instance of the callee, so each counts.
+struct CallTree {
+  uint32_t height = 0;  // 0 until it is known.
+  uint64_t nodes = 0;
+};
+
+Status check_calls(const Module& module, const GraphLimits& limits, size_t graph, uint32_t depth,
+                   std::vector<CallTree>& trees) {
+  if (depth + std::max(trees[graph].height, 1U) > limits.max_nesting + 1) return limits.too_deep();
+  if (trees[graph].height != 0) return {};
+  CallTree tree{1, module.graphs[graph].nodes.size() + module.graphs[graph].values.size()};
   for (const Node& node : module.graphs[graph].nodes) {
     if (!node.op->is_host()) continue;
     for (const int index : static_cast<const HostOp&>(*node.op).callees()) {
       const auto callee = static_cast<size_t>(index);
-      if (callee >= heights.size()) {
+      if (callee >= trees.size()) {
         return invalid_model("{}: it calls graph {}, which does not exist; export the model again",
                              module.graphs[graph].describe_source(node.source), index);
       }
-      RP_TRY(check_calls(module, callee, depth + 1, heights));
-      height = std::max(height, heights[callee] + 1);
+      RP_TRY(check_calls(module, limits, callee, depth + 1, trees));
+      tree = {std::max(tree.height, trees[callee].height + 1), tree.nodes + trees[callee].nodes + 1};
     }
   }
-  heights[graph] = height;
-  return {};
+  trees[graph] = tree;
+  return limits.admit_nodes(tree.nodes);
 }
 
 }  // namespace
 
-Status validate(const Module& module) {
-  std::vector<int> heights(module.graphs.size());
+Status validate(const Module& module, const GraphLimits& limits) {
+  std::vector<CallTree> trees(module.graphs.size());
   for (size_t graph = 0; graph < module.graphs.size(); ++graph) {
     if (module.graphs[graph].incomplete) continue;
     RP_TRY(GraphChecker(module.graphs[graph]).check());
-    RP_TRY(check_calls(module, graph, 0, heights));
+    RP_TRY(check_calls(module, limits, graph, 0, trees));
   }
   return {};
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "graph/limits.h"
 
 namespace rp {
 
@@ -22,6 +23,7 @@ struct ImportOptions {
   std::vector<std::string> input_names;
   std::vector<std::string> output_names;
   std::vector<std::shared_ptr<const CustomReader>> custom_readers;
+  GraphLimits limits;
 };
 
 // Reads a model in any supported format. `bytes` must outlive the module, and be aligned to 4.

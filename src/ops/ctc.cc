@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/elements.h"
+#include "base/watch.h"
 #include "graph/host_call.h"
 
 namespace rp::ops {
@@ -134,7 +135,9 @@ class BeamSearch {
       odds.total = log_of_sum(odds.ending_in_blank, odds.ending_in_label);
     }
     std::make_heap(beam_.begin(), beam_.end(), &likelier);
+    Pacer pacer;
     for (Prefix* prefix : survivors_) {
+      RP_TRY(pacer.step(std::ssize(logits)));
       if (qualifies(prefix->before.total)) RP_TRY(extend(*prefix, logits, offset));
     }
     return {};

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/fingerprint.h"
+#include "base/watch.h"
 #include "graph/host_call.h"
 
 namespace rp::ops {
@@ -80,7 +81,9 @@ Status TableFind::run(HostCall& call) const {
   Slot& result = call.out(0);
   RP_TRY(result.allocate(fallback.type, keys.shape));
   const size_t size = element_size(fallback.type.data);
+  Pacer pacer;
   for (int64_t i = 0, count = keys.elements(); i < count; ++i) {
+    RP_TRY(pacer.step(4));
     const int64_t found = table->bucket(key_at(keys, i));
     const void* value =
         found == Table::kEmpty ? fallback.data : table->values.as<char>() + static_cast<size_t>(found) * size;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/elements.h"
+#include "base/watch.h"
 #include "graph/host_call.h"
 
 namespace rp::ops {
@@ -40,8 +41,8 @@ class Workbench {
   }
 
   // Makes the matrix diagonal by operations on whole rows, with partial pivoting. Returns the sign that exchanging rows
-  // has put on the determinant, or 0 if the matrix is singular.
-  int eliminate() const {
+  // has put on the determinant, or 0 if the matrix is singular or the call is to end.
+  int eliminate() {
     int sign = 1;
     for (int64_t step = 0; step < size; ++step) {
       double* pivot = (*this)[step];
@@ -55,6 +56,7 @@ class Workbench {
         sign = -sign;
       }
       for (int64_t row = 0; row < size; ++row) {
+        if (!pacer_.step(width_ / 4).ok()) return 0;
         const double factor = (*this)[row][step] / pivot[step];
         for (int64_t i = step; i < width_ && row != step; ++i) (*this)[row][i] -= factor * pivot[i];
       }
@@ -69,6 +71,7 @@ class Workbench {
   const Tensor* input_ = nullptr;
   int64_t width_ = 0;
   std::span<double> cells_;
+  Pacer pacer_;
 };
 
 }  // namespace
@@ -96,7 +99,9 @@ Status Solve::run(HostCall& call) const {
         m[row][m.size + i] = given != nullptr ? real_at(right, (index * m.size + row) * columns + i) : i == row ? 1 : 0;
       }
     }
-    if (m.eliminate() == 0) return invalid_data("matrix {} has no inverse; check the inputs", index);
+    const int sign = m.eliminate();
+    RP_TRY(check_interrupt());
+    if (sign == 0) return invalid_data("matrix {} has no inverse; check the inputs", index);
     for (int64_t row = 0; row < m.size; ++row) {
       for (int64_t i = 0; i < columns; ++i) m[row][m.size + i] /= m[row][row];
     }
@@ -112,6 +117,7 @@ Status Determinant::run(HostCall& call) const {
   for (int64_t index = 0; index < m.batch.elements(); ++index) {
     m.load(index);
     double sign = m.eliminate();
+    RP_TRY(check_interrupt());
     double product = sign;
     double logarithm = sign == 0 ? -HUGE_VAL : 0;
     for (int64_t i = 0; i < m.size && sign != 0; ++i) {
@@ -129,10 +135,12 @@ Status Cholesky::run(HostCall& call) const {
   Workbench m;
   RP_TRY(m.open(call, 0));
   RP_TRY(call.out(0).allocate(call.in(0)->type.data, call.in(0)->shape));
+  Pacer pacer;
   for (int64_t index = 0; m.size != 0 && index < m.batch.elements(); ++index) {
     m.load(index);
     for (int64_t row = 0; row < m.size; ++row) {
       for (int64_t column = 0; column <= row; ++column) {
+        RP_TRY(pacer.step(1 + column));
         double rest = m[row][column];
         for (int64_t i = 0; i < column; ++i) rest -= m[row][i] * m[column][i];
         if (column == row && rest <= 0)

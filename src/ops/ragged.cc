@@ -5,6 +5,7 @@
 
 #include "base/elements.h"
 #include "base/integer.h"
+#include "base/watch.h"
 #include "graph/host_call.h"
 #include "primitives/copy.h"
 
@@ -229,9 +230,11 @@ Status RaggedRange::run(HostCall& call) const {
     set_integer(splits, row + 1, total);
   }
   RP_TRY(call.out(1).allocate(type, {total}));
+  Pacer pacer;
   for (int64_t row = 0; row < shape[0]; ++row) {
     const int64_t first = integer_at(splits, row);
     for (int64_t i = 0, count = integer_at(splits, row + 1) - first; i < count; ++i) {
+      RP_TRY(pacer.step());
       if (is_float(type)) {
         set_real(call.out(1), first + i, real(0, row) + static_cast<double>(i) * real(2, row));
       } else {

@@ -9,6 +9,7 @@
 #include "base/counter_hash.h"
 #include "base/elements.h"
 #include "base/integer.h"
+#include "base/watch.h"
 #include "graph/host_call.h"
 #include "graph/input_checks.h"
 
@@ -92,7 +93,9 @@ Status draw_integers(const HostCall& call, Stream& stream, const Tensor& result)
   }
   const uint64_t range = static_cast<uint64_t>(end) - static_cast<uint64_t>(least);
   const bool wide = element_bits(result.type.data) > 32;
+  Pacer pacer;
   for (int64_t i = 0, count = result.elements(); i < count; ++i) {
+    RP_TRY(pacer.step());
     const uint64_t drawn = wide ? stream.wide_bits() : stream.bits();
     set_integer(result, i, static_cast<int64_t>(static_cast<uint64_t>(least) + drawn % range));
   }
@@ -124,7 +127,9 @@ Status Random::run(HostCall& call) const {
   RP_TRY(result.allocate(drawn, shape));
   Stream& stream = stream_of(call, seeds, spaces_runs ? result.elements() : 0);
   if (integers) return draw_integers(call, stream, result);
+  Pacer pacer;
   for (int64_t i = 0, count = result.elements(); i < count; ++i) {
+    RP_TRY(pacer.step());
     double value = distribution == Distribution::kUniform ? stream.uniform(drawn) : stream.normal();
     while (distribution == Distribution::kTruncatedNormal && std::abs(value) >= 2) value = stream.normal();
     set_real(result, i, value);
@@ -147,11 +152,14 @@ Status Multinomial::run(HostCall& call) const {
   std::span<double> sums;
   RP_TRY(call.scratch().allocate(classes, sums));
   Stream& stream = stream_of(call, seeds, 2 * logits.shape[0] * round_up(samples, 4));
+  Pacer pacer;
   for (int64_t row = 0; row < logits.shape[0] && samples > 0; ++row) {
+    RP_TRY(pacer.step(classes));
     read_reals(logits, row * classes, 1, classes, sums.data());
     const double total = accumulate(sums);
     if (total == 0) return invalid_data("row {} of its logits has no finite value; check the inputs", row);
     for (int64_t i = 0; i < samples; ++i) {
+      RP_TRY(pacer.step());
       const double target = stream.uniform(DataType::kFloat64) * total;
       set_integer(result, row * samples + i, std::upper_bound(sums.begin(), sums.end() - 1, target) - sums.begin());
     }

@@ -76,6 +76,7 @@ bool RegexMatcher::search(std::string_view text, size_t from) {
   bool found = false;
   std::fill_n(best_, width, kUnset);
   for (size_t position = from; !found || now_.count != 0; std::swap(now_, next_)) {
+    if (!pacer_.step(static_cast<int64_t>(1 + now_.count)).ok()) return false;
     if (!found) follow(now_, 0, position, best_);
     const bool at_end = position == text.size();
     const char32_t character = at_end ? 0 : next_character(text, position);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/bump_heap.h"
+#include "base/watch.h"
 
 namespace rp::ops {
 
@@ -48,7 +49,7 @@ class RegexMatcher {
   explicit RegexMatcher(const Regex& regex) : regex_(regex) {}
   Status allocate(BumpHeap& scratch);
 
-  // Finds the leftmost match that starts at `from` or later.
+  // Finds the leftmost match that starts at `from` or later. Finds none once the present call is to end.
   bool search(std::string_view text, size_t from);
   size_t start() const { return best_[0]; }
   size_t end() const { return best_[1]; }
@@ -80,6 +81,7 @@ class RegexMatcher {
   uint64_t round_ = 0;
   std::span<Pending> pending_;
   size_t best_[2 * Regex::kMostGroups] = {};
+  Pacer pacer_;
 };
 
 }  // namespace rp::ops

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/elements.h"
+#include "base/watch.h"
 #include "graph/host_call.h"
 #include "graph/lowering.h"
 #include "primitives/elementwise.h"
@@ -97,7 +98,9 @@ Status Unique::run(HostCall& call) const {
   auto* table = static_cast<int64_t*>(memory);
   int64_t* firsts = std::fill_n(table, buckets, -1);
   int64_t count = 0;
+  Pacer pacer;
   for (int64_t i = 0; i < x.elements(); ++i) {
+    RP_TRY(pacer.step(4));
     const std::string_view key = key_of(x, i);
     size_t bucket = std::hash<std::string_view>()(key) & (buckets - 1);
     while (table[bucket] >= 0 && key_of(x, firsts[table[bucket]]) != key) bucket = (bucket + 1) & (buckets - 1);
@@ -125,7 +128,9 @@ Status SearchSorted::run(HostCall& call) const {
   const auto is_less = [](const Tensor& x, int64_t i, const Tensor& y, int64_t j) {
     return is_float(x.type.data) ? real_at(x, i) < real_at(y, j) : integer_at(x, i) < integer_at(y, j);
   };
+  Pacer pacer;
   for (int64_t i = 0; i < values.elements(); ++i) {
+    RP_TRY(pacer.step(16));
     const int64_t first = i / values.shape[1] * rows.shape[1];
     int64_t low = first;
     for (int64_t high = first + rows.shape[1]; low < high;) {

@@ -8,6 +8,7 @@
 #include "base/elements.h"
 #include "base/fingerprint.h"
 #include "base/utf8.h"
+#include "base/watch.h"
 #include "graph/host_call.h"
 #include "graph/input_checks.h"
 
@@ -33,7 +34,9 @@ bool parse(const char* text, size_t size, const Tensor& result, int64_t index) {
 Status StringLength::run(HostCall& call) const {
   RP_TRY(start_string_map(call, DataType::kInt32));
   auto* result = call.out(0).as<int32_t>();
+  Pacer pacer;
   for (const Text& text : call.in(0)->span<Text>()) {
+    RP_TRY(pacer.step(1 + static_cast<int64_t>(text.size)));
     size_t length = unit == TextUnit::kByte ? text.size : 0;
     for (size_t position = length; position < text.size; ++length) next_character(text.view(), position);
     *result++ = static_cast<int32_t>(length);
@@ -45,7 +48,9 @@ Status HashBucket::run(HostCall& call) const {
   if (buckets < 1) return invalid_model("it has {} buckets; export the model again", buckets);
   RP_TRY(start_string_map(call, DataType::kInt64));
   auto* result = call.out(0).as<uint64_t>();
+  Pacer pacer;
   for (const Text& text : call.in(0)->span<Text>()) {
+    RP_TRY(pacer.step(1 + static_cast<int64_t>(text.size)));
     *result++ = fingerprint64(text.view()) % static_cast<uint64_t>(buckets);
   }
   return {};
@@ -56,7 +61,11 @@ Status RegexMatches::run(HostCall& call) const {
   RegexMatcher match(regex);
   RP_TRY(match.allocate(call.scratch()));
   auto* result = call.out(0).as<bool>();
-  for (const Text& text : call.in(0)->span<Text>()) *result++ = match.search(text.view(), 0);
+  Pacer pacer;
+  for (const Text& text : call.in(0)->span<Text>()) {
+    RP_TRY(pacer.step(1 + static_cast<int64_t>(text.size)));
+    *result++ = match.search(text.view(), 0);
+  }
   return {};
 }
 
@@ -64,7 +73,9 @@ Status ParseNumber::run(HostCall& call) const {
   if (!is_float(type) && !is_integer(type)) return unsupported("it can't read {} values from text", type);
   RP_TRY(start_string_map(call, type));
   HeapVector<char> terminated;
+  Pacer pacer;
   for (int64_t i = 0; const Text& text : call.in(0)->span<Text>()) {
+    RP_TRY(pacer.step(1 + static_cast<int64_t>(text.size)));
     terminated.clear();
     RP_TRY(terminated.append(call.scratch(), text.view()));
     RP_TRY(terminated.push_back(call.scratch(), '\0'));
@@ -89,7 +100,9 @@ Status PrintNumber::run(HostCall& call) const {
   std::snprintf(pattern, sizeof pattern, "%%%s*.*%s", flags, is_float(type) ? real : "lld");
   const auto least = static_cast<int>(std::max<int64_t>(width, 0));
   const auto digits = static_cast<int>(is_float(type) ? std::max<int64_t>(precision, -1) : -1);
+  Pacer pacer;
   for (int64_t i = 0; Text & result : call.out(0).span<Text>()) {
+    RP_TRY(pacer.step(16));
     char text[4 * kWidest];
     if (type == DataType::kBool) {
       std::snprintf(text, sizeof text, "%s", integer_at(numbers, i) != 0 ? "true" : "false");

@@ -4,6 +4,7 @@
 
 #include "base/elements.h"
 #include "base/utf8.h"
+#include "base/watch.h"
 #include "graph/host_call.h"
 #include "ops/letter_case.h"
 #include "primitives/broadcast.h"
@@ -89,7 +90,9 @@ Status ChangeCase::run(HostCall& call) const {
   RP_TRY(start_string_map(call, DataType::kString));
   TextWriter writer(call);
   Text* result = call.out(0).as<Text>();
+  Pacer pacer;
   for (const Text& element : call.in(0)->span<Text>()) {
+    RP_TRY(pacer.step(1 + static_cast<int64_t>(element.size)));
     const std::string_view text = element.view();
     char32_t previous = 0;
     for (size_t position = 0; position < text.size();) {
@@ -111,7 +114,9 @@ Status ChangeCase::run(HostCall& call) const {
 Status Strip::run(HostCall& call) const {
   RP_TRY(start_string_map(call, DataType::kString));
   Text* result = call.out(0).as<Text>();
+  Pacer pacer;
   for (const Text& element : call.in(0)->span<Text>()) {
+    RP_TRY(pacer.step(1 + static_cast<int64_t>(element.size)));
     std::string_view text = element.view();
     text = text.substr(0, text.find_last_not_of(kWhiteSpace) + 1);
     text.remove_prefix(std::min(text.size(), text.find_first_not_of(kWhiteSpace)));
@@ -128,8 +133,10 @@ Status Substring::run(HostCall& call) const {
     RP_TRY(broadcast_shapes(shape, call.in(input)->shape, shape));
   }
   RP_TRY(call.out(0).allocate(DataType::kString, shape));
+  Pacer pacer;
   for (int64_t i = 0; i < shape.elements(); ++i) {
     const std::string_view text = call.in(0)->as<Text>()[broadcast_index(*call.in(0), shape, i)].view();
+    RP_TRY(pacer.step(1 + std::ssize(text)));
     const int64_t position = integer_at(*call.in(1), broadcast_index(*call.in(1), shape, i));
     const int64_t count = integer_at(*call.in(2), broadcast_index(*call.in(2), shape, i));
     size_t end = 0;
@@ -151,7 +158,9 @@ Status RegexReplace::run(HostCall& call) const {
   RP_TRY(match.allocate(call.scratch()));
   TextWriter writer(call);
   Text* result = call.out(0).as<Text>();
+  Pacer pacer;
   for (const Text& element : call.in(0)->span<Text>()) {
+    RP_TRY(pacer.step(1 + static_cast<int64_t>(element.size)));
     const std::string_view text = element.view();
     size_t copied = 0;
     bool replaced = false;
@@ -181,7 +190,9 @@ Status JoinStrings::run(HostCall& call) const {
   }
   RP_TRY(call.out(0).allocate(DataType::kString, shape));
   TextWriter writer(call);
+  Pacer pacer;
   for (int64_t i = 0; i < shape.elements(); ++i) {
+    RP_TRY(pacer.step(static_cast<int64_t>(call.input_count())));
     for (size_t input = 0; input < call.input_count(); ++input) {
       if (input != 0) writer.append(separator);
       writer.append(call.in(input)->as<Text>()[broadcast_index(*call.in(input), shape, i)].view());
@@ -210,8 +221,11 @@ Status JoinAlongAxes::run(HostCall& call) const {
   }
   RP_TRY(call.out(0).allocate(DataType::kString, keep_dims ? kept : kept.without(mask)));
   TextWriter writer(call);
+  Pacer pacer;
   for (int64_t i = 0; i < kept.elements(); ++i) {
+    RP_TRY(pacer.step());
     for (int64_t part = 0; part < joined.elements(); ++part) {
+      RP_TRY(pacer.step());
       if (part != 0) writer.append(separator);
       writer.append(strings.as<Text>()[offset_of(i, kept, strides) + offset_of(part, joined, joined_strides)].view());
     }

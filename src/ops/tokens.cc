@@ -4,6 +4,7 @@
 
 #include "base/elements.h"
 #include "base/fingerprint.h"
+#include "base/watch.h"
 #include "graph/host_call.h"
 #include "graph/input_checks.h"
 #include "ops/string_edit.h"
@@ -57,7 +58,9 @@ struct Splitter {
 
 Status add_ngrams(const NGrams& op, std::span<const Text> row, int64_t width, TextWriter& writer, TextList& grams) {
   const int64_t padding = std::min(op.pad_width < 0 ? width : op.pad_width, width - 1);
+  Pacer pacer;
   for (int64_t first = -padding; first + width <= std::ssize(row) + padding; ++first) {
+    RP_TRY(pacer.step(width));
     for (int64_t i = first; i < first + width; ++i) {
       if (i != first) writer.append(op.separator);
       writer.append(i < 0 ? op.left_pad : i >= std::ssize(row) ? op.right_pad : row[static_cast<size_t>(i)].view());
@@ -77,7 +80,9 @@ Status SplitStrings::run(HostCall& call) const {
   TextList tokens{call};
   HeapVector<int64_t> indices;
   int64_t extents[2] = {0, 0};
+  Pacer pacer;
   for (const Text& text : call.in(0)->span<Text>()) {
+    RP_TRY(pacer.step(1 + static_cast<int64_t>(text.size)));
     const int64_t before = tokens.count();
     RP_TRY(splitter.split(text.view(), tokens));
     for (int64_t place[2] = {extents[0], 0}; place[1] < tokens.count() - before; ++place[1]) {
@@ -134,7 +139,9 @@ Status SkipGrams::run(HostCall& call) const {
   RP_TRY(call.scratch().allocate(width, chosen));
   TextWriter writer(call);
   size_t depth = 0;
+  Pacer pacer;
   for (int64_t next = 0;;) {
+    RP_TRY(pacer.step());
     if (depth < chosen.size() && next < words.count() && (depth == 0 || next - chosen[depth - 1] - 1 <= most_skipped)) {
       chosen[depth++] = next++;
       continue;
@@ -169,12 +176,15 @@ Status LshProjection::run(HostCall& call) const {
   std::span<char> key;
   RP_TRY(call.scratch().allocate(static_cast<int64_t>(sizeof(float) + size), key));
   auto* result = call.out(0).as<uint32_t>();
+  Pacer pacer;
   for (int64_t hash = 0; hash < seeds.shape[0]; ++hash) {
+    RP_TRY(pacer.step());
     auto number = static_cast<uint32_t>(hash);
     for (int64_t bit = 0; bit < bits; ++bit) {
       std::memcpy(key.data(), seeds.as<float>() + hash * bits + bit, sizeof(float));
       double sum = 0;
       for (int64_t i = 0; i < count; ++i) {
+        RP_TRY(pacer.step(1 + static_cast<int64_t>(size)));
         std::memcpy(key.data() + sizeof(float), features.as<char>() + static_cast<size_t>(i) * size, size);
         const auto value = static_cast<double>(static_cast<int64_t>(fingerprint64({key.data(), key.size()})));
         sum += weights != nullptr ? weights->as<float>()[i] * value : value;

@@ -62,9 +62,10 @@ Slot* find_variable(const Graph& graph, ValueId id, Resources& resources) {
   if (graph.nodes.size() < 2) return nullptr;
   const auto* handle = graph.nodes[0].op->as<ResourceHandle>();
   const auto* load = graph.nodes[1].op->as<LoadVariables>();
+  if (handle == nullptr || load == nullptr) return nullptr;
   const std::vector<ValueId>& ids = graph.nodes[1].outputs;
   const auto found = std::find(ids.begin(), ids.end(), id);
-  if (handle == nullptr || load == nullptr || found == ids.end()) return nullptr;
+  if (found == ids.end()) return nullptr;
   std::unique_ptr<State>& place = *resources.find(resources.index_of(handle->name));
   if (!place) place = std::make_unique<VariableTensors>();
   if (place->kind() != &VariableTensors::kKind) return nullptr;

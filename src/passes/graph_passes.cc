@@ -1,11 +1,12 @@
 #include "passes/graph_passes.h"
 
+#include "base/watch.h"
 #include "passes/call_graph.h"
 #include "selection/kept.h"
 
 namespace rp {
 
-void optimize(Module& module) {
+Status optimize(Module& module, uint64_t most_folded_bytes) {
   if (kKeeps<Part::kControlFlow>) inline_calls(module);
   const CallGraph calls(module);
   for (auto index = calls.callees_first.rbegin(); index != calls.callees_first.rend(); ++index) {
@@ -13,7 +14,7 @@ void optimize(Module& module) {
     if (kKeeps<Part::kVariables>) forward_variables(graph);
     if (kKeeps<Part::kFloat16>) keep_float16_weights(graph);
     remove_dead_nodes(graph);
-    fold_constants(graph);
+    RP_TRY(fold_constants(graph, most_folded_bytes));
     if (kKeeps<Part::kMovingSlices>) set_steps_in_place(graph);
     if (kKeeps<Part::kMovingSlices>) move_slices_at_run_time(graph);
     remove_dead_nodes(graph);
@@ -28,7 +29,9 @@ void optimize(Module& module) {
     separate_outputs(graph, calls.is_entry[index]);
     group_stages(graph);
     if (kKeeps<Part::kVariables>) share_variables(graph);
+    RP_TRY(check_interrupt());
   }
+  return {};
 }
 
 }  // namespace rp

@@ -8,7 +8,7 @@ namespace rp {
 struct CallGraph;
 
 // All of the below, in order, on a validated module.
-void optimize(Module& module);
+Status optimize(Module& module, uint64_t most_folded_bytes);
 
 // Puts a called graph's nodes in place of each plain call, so that they are planned together with those around them.
 void inline_calls(Module& module);
@@ -20,8 +20,8 @@ void forward_variables(Graph& graph);
 void keep_float16_weights(Graph& graph);
 
 // Computes the nodes whose inputs are all constants. One that fails, or whose result is far larger than its inputs,
-// is left for the run.
-void fold_constants(Graph& graph);
+// is left for the run. So are all once the results have used up `bytes_left`.
+Status fold_constants(Graph& graph, uint64_t& bytes_left);
 
 // The converter writes item i of a list as concat(list[:i], item, list[i + 1:]), which would take time quadratic in a
 // loop's length and a new plan for each i. Makes that one update in place.

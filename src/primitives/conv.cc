@@ -23,13 +23,18 @@ Status channel_mismatch(const Operand& x, const Operand& weights) {
 
 // Calls `visit(index, image, y, x, channel)` for each element of an output.
 template <class Visitor>
-Status for_each_output(const Shape& shape, Visitor visit) {
+Status for_each_output(const Instruction& instruction, Visitor visit) {
+  const Shape& shape = instruction.outputs[0]->shape;
+  const int64_t weights_each = instruction.inputs[1]->elements() / shape[3];
+  Pacer pacer;
   int64_t index = 0;
   for (int64_t n = 0; n < shape[0]; ++n) {
     for (int64_t y = 0; y < shape[1]; ++y) {
       for (int64_t x = 0; x < shape[2]; ++x) {
-        RP_TRY(check_interrupt());
-        for (int64_t c = 0; c < shape[3]; ++c) visit(index++, n, y, x, c);
+        for (int64_t c = 0; c < shape[3]; ++c) {
+          RP_TRY(pacer.step(weights_each));
+          visit(index++, n, y, x, c);
+        }
       }
     }
   }
@@ -52,7 +57,7 @@ Status Conv::run(const Instruction& instruction, void* scratch) const {
   const int64_t depth = depthwise ? 1 : instruction.inputs[1]->shape[3];
   const int64_t group_outputs = out[3] / (in[3] / depth);
   const WideOperands wide(instruction, dynamic, in[0], scratch);
-  return for_each_output(out, [&](int64_t index, int64_t n, int64_t y, int64_t x, int64_t c) {
+  return for_each_output(instruction, [&](int64_t index, int64_t n, int64_t y, int64_t x, int64_t c) {
     const int64_t first_channel = c / group_outputs * depth;
     double sum = 0;
     for (int64_t ty = 0; ty < window.y.size; ++ty) {
@@ -76,7 +81,7 @@ size_t ConvTranspose::scratch_bytes(const Instruction& instruction) const {
 Status ConvTranspose::run(const Instruction& instruction, void* scratch) const {
   const Shape& in = instruction.inputs[0]->shape;
   const WideOperands wide(instruction, dynamic, in[0], scratch);
-  return for_each_output(instruction.outputs[0]->shape, [&](int64_t index, int64_t n, int64_t y, int64_t x, int64_t c) {
+  return for_each_output(instruction, [&](int64_t index, int64_t n, int64_t y, int64_t x, int64_t c) {
     double sum = 0;
     for (int64_t ty = 0; ty < window.y.size; ++ty) {
       for (int64_t tx = 0; tx < window.x.size; ++tx) {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/elements.h"
+#include "base/watch.h"
 #include "primitives/box.h"
 
 namespace rp {
@@ -100,7 +101,7 @@ class Detector {
   int32_t choose(Candidate* end, int32_t most) {
     std::make_heap(candidates_, end);
     int32_t count = 0;
-    while (count < most && end != candidates_) {
+    while (count < most && end != candidates_ && pacer_.step(1 + count).ok()) {
       std::pop_heap(candidates_, end);
       const Candidate next = *--end;
       const Box box = decode(next.index);
@@ -140,7 +141,7 @@ class Detector {
   int32_t run_by_class() {
     const int32_t most = options_.most_detections;
     int32_t total = 0;
-    for (int32_t label = 0; label < options_.classes; ++label) {
+    for (int32_t label = 0; label < options_.classes && check_interrupt().ok(); ++label) {
       // A box that can't enter the full list could only suppress others that can't either.
       const float least = total < most ? options_.least_score : merged_[total - 1].score;
       Candidate* end = candidates_;
@@ -149,7 +150,7 @@ class Detector {
         if (const float own = score(anchor, label); own >= least) *end++ = {own, anchor};
       }
       const int32_t count = choose(end, std::min(most, options_.detections_per_class));
-      for (int32_t i = 0; i < count; ++i) {
+      for (int32_t i = 0; i < count && pacer_.step(total).ok(); ++i) {
         chosen_[i].label = label;
         int32_t place = total;
         for (; place > 0 && merged_[place - 1].score < chosen_[i].score; --place) merged_[place] = merged_[place - 1];
@@ -169,6 +170,7 @@ class Detector {
   Found* merged_;
   float* best_scores_;
   Candidate* candidates_;
+  Pacer pacer_;
 };
 
 Status check(const DetectionOptions& o, const Operand& boxes, const Operand& scores, const Operand& anchors) {
@@ -203,7 +205,7 @@ size_t Detection::scratch_bytes(const Instruction& instruction) const {
 
 Status Detection::run(const Instruction& instruction, void* scratch) const {
   Detector(options, instruction, scratch).run();
-  return {};
+  return check_interrupt();
 }
 
 std::vector<Operand*> detect(Builder& b, const DetectionOptions& options, Operand* boxes, Operand* scores,

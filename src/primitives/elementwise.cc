@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/elements.h"
+#include "base/watch.h"
 #include "primitives/broadcast.h"
 #include "primitives/scalar_math.h"
 
@@ -13,13 +14,15 @@ constexpr int64_t kFormulaChunk = 32;
 
 // Calls `compute(term, a, b, c)` for each term of each element, a chunk at a time.
 template <class T, class Read, class Write, class Compute>
-void evaluate_all(const Expression& expression, const Instruction& instruction, Read read, Write write,
-                  Compute compute) {
+Status evaluate_all(const Expression& expression, const Instruction& instruction, Read read, Write write,
+                    Compute compute) {
   const Broadcast broadcast(instruction.outputs[0]->shape, instruction.inputs);
   const int64_t length = broadcast.row_length();
   T values[Expression::kMaxTerms][kFormulaChunk];
+  Pacer pacer;
   for (int64_t row = 0, rows = broadcast.rows(); row < rows; ++row) {
     for (int64_t start = 0; start < length; start += kFormulaChunk) {
+      RP_TRY(pacer.step(kFormulaChunk));
       const int64_t count = std::min(kFormulaChunk, length - start);
       for (size_t t = 0; t < expression.terms.size(); ++t) {
         const Term& term = expression.terms[t];
@@ -36,6 +39,7 @@ void evaluate_all(const Expression& expression, const Instruction& instruction, 
       write(*instruction.outputs[0], row * length + start, 1, count, values[expression.terms.size() - 1]);
     }
   }
+  return {};
 }
 
 Domain domain_of(const TensorType& type) {
@@ -87,14 +91,13 @@ Status Elementwise::run(const Instruction& instruction, void* /*scratch*/) const
   if (domain != Domain::kInteger) {
     using Compute = double (*)(const Term&, double, double, double);
     const Compute compute = domain == Domain::kFloat32 ? &evaluate_in_float32 : static_cast<Compute>(&evaluate);
-    evaluate_all<double>(expression, instruction, &read_reals, &write_reals, compute);
-    return {};
+    return evaluate_all<double>(expression, instruction, &read_reals, &write_reals, compute);
   }
   const int bits = element_bits(instruction.outputs[0]->type.data);
   bool undefined = false;
-  evaluate_all<int64_t>(
+  RP_TRY(evaluate_all<int64_t>(
       expression, instruction, &read_elements<int64_t>, &write_elements<int64_t>,
-      [&](const Term& term, int64_t a, int64_t b, int64_t c) { return evaluate(term, a, b, c, bits, undefined); });
+      [&](const Term& term, int64_t a, int64_t b, int64_t c) { return evaluate(term, a, b, c, bits, undefined); }));
   return undefined ? undefined_result(expression) : Status();
 }
 

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
+#include "base/watch.h"
 
 namespace rp {
 namespace {
@@ -54,7 +55,9 @@ Status Fft::run(const Instruction& instruction, void* scratch) const {
     turns[i] = {std::cos(angle), std::sin(angle)};
   }
   const int64_t kept = real ? length / 2 + 1 : length;
+  Pacer pacer;
   for (int64_t line = 0; line < outer * inner; ++line) {
+    RP_TRY(pacer.step(8 * length));
     int64_t from = line / inner * length * inner + line % inner;
     for (int64_t i = 0, place = 0; i < length; ++i, from += inner, place = next_reversed(place, length)) {
       values[place] = real ? Complex{input[from], 0} : Complex{input[2 * from], input[2 * from + 1]};

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "base/elements.h"
+#include "base/watch.h"
 
 namespace rp {
 
@@ -10,8 +11,10 @@ Status Gather::run(const Instruction& instruction, void* /*scratch*/) const {
   const Operand& input = *instruction.inputs[0];
   const auto slice_bytes = static_cast<int64_t>(byte_size(input.type.data, inner));
   const int64_t slices = indexed.elements();
+  Pacer pacer;
   for (int64_t batch = 0; batch < batches; ++batch) {
     for (int64_t pick = 0; pick < count; ++pick) {
+      RP_TRY(pacer.step(1 + outer * inner));
       int64_t slice = 0;
       for (int axis = 0; axis < indexed.rank(); ++axis) {
         const int64_t index = integer_at(*instruction.inputs[1], (batch * count + pick) * indexed.rank() + axis);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/watch.h"
 #include "primitives/fixed_point.h"
 
 namespace rp {
@@ -117,9 +118,11 @@ Status IntegerLstm::run(const Instruction& instruction, void* scratch) const {
       static_cast<int8_t*>(std::memcpy(instruction.outputs[1]->data, in[kOutput]->data, in[kOutput]->bytes()));
   auto* states = static_cast<int16_t*>(std::memcpy(instruction.outputs[2]->data, in[kCell]->data, in[kCell]->bytes()));
   auto* gates = static_cast<int16_t*>(scratch);
+  Pacer pacer;
   for (int64_t n = 0; n < batch; ++n) {
     int8_t* output = outputs + n * cells;
     for (int64_t t = 0; t < time; ++t) {
+      RP_TRY(pacer.step(rows * (1 + (x.shape[2] + cells) / 16)));
       const int64_t index = time_major ? t * batch + n : n * time + t;
       std::fill_n(gates, rows, 0);
       accumulate(*in[kWeights], in[kBias]->as<int32_t>(), x.type, x.as<int8_t>() + index * x.shape[2], gates + rows,

@@ -45,14 +45,15 @@ Status MatMul::run(const Instruction& instruction, void* scratch) const {
                      instruction.inputs[1]->type == TensorType(type) && instruction.inputs[2] == nullptr &&
                      !activation.limits_anything();
   const WideOperands wide(instruction, dynamic, in.product(0, in.rank() - 1), scratch);
+  Pacer pacer;
   for (int64_t batch = 0, batches = out.product(0, out.rank() - 2); batch < batches; ++batch) {
     const int64_t matrix = matrix_index(instruction.inputs[1]->shape, out, batch);
     const double* weights = wide.weights() + matrix * depth * columns;
     for (int64_t row = 0; row < rows; ++row) {
-      RP_TRY(check_interrupt());
       const int64_t source = matrix_index(in, out, batch) * rows + row;
       const double* x = wide.x() + source * depth;
       for (int64_t column = 0; column < columns; ++column) {
+        RP_TRY(pacer.step(1 + depth));
         if (wraps) {
           const int64_t first = matrix * depth * columns + column * (transposed_weights ? depth : 1);
           store_wrapped_sum(instruction, source * depth, first, transposed_weights ? 1 : columns,

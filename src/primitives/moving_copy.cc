@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/elements.h"
+#include "base/watch.h"
 
 namespace rp {
 
@@ -41,7 +42,7 @@ Status MovingCopy::run(const Instruction& instruction, void* /*scratch*/) const 
   } else {
     region.copy(whole.as<std::byte>() + offset * size, output.as<std::byte>(), size);
   }
-  return {};
+  return check_interrupt();
 }
 
 Operand* moving_copy(Builder& b, MovingCopy attributes, Operand* x, const Layout& block, Operand* starts,

@@ -12,14 +12,15 @@ Status Pool::run(const Instruction& instruction, void* /*scratch*/) const {
   const Operand& output = *instruction.outputs[0];
   const Shape& in = input.shape;
   const Shape& out = output.shape;
+  Pacer pacer;
   for (int64_t pixel = 0, pixels = out.product(0, 3); pixel < pixels; ++pixel) {
-    RP_TRY(check_interrupt());
     const int64_t n = pixel / (out[1] * out[2]);
     const int64_t y = pixel / out[2] % out[1];
     const int64_t x = pixel % out[2];
     const TapRange rows = window.y.taps_inside(y, in[1]);
     const TapRange columns = window.x.taps_inside(x, in[2]);
     for (int64_t c = 0; c < in[3]; ++c) {
+      RP_TRY(pacer.step(1 + std::max<int64_t>((rows.end - rows.first) * (columns.end - columns.first), 0)));
       double result = mode == Mode::kMax ? -INFINITY : 0.0;
       double cells = 0;
       for (int64_t ty = rows.first; ty < rows.end; ++ty) {

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/elements.h"
+#include "base/watch.h"
 
 namespace rp {
 namespace {
@@ -219,10 +220,12 @@ Status Recurrent::run(const Instruction& instruction, void* scratch) const {
     return matrix->as<float>() + index * matrix->shape.last();
   };
   Stepper stepper(cell, instruction, scratch);
+  Pacer pacer;
   for (int64_t n = 0; n < batch; ++n) {
     float* output = row(instruction.outputs[1], n);
     float* memory = cell.kind == Kind::kSimple ? nullptr : row(instruction.outputs[2], n);
     for (int64_t step = 0; step < time; ++step) {
+      RP_TRY(pacer.step(instruction.inputs[kWeights]->elements()));
       const int64_t t = cell.reverse ? time - 1 - step : step;
       const int64_t index = cell.time_major ? t * batch + n : n * time + t;
       stepper.step(row(&input, index), output, memory);

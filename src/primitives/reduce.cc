@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/elements.h"
+#include "base/watch.h"
 #include "primitives/copy.h"
 
 namespace rp {
@@ -18,14 +19,17 @@ template <class T>
 using Wrapping = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
 
 template <class T, class Read, class Write>
-void reduce_all(const Reduce& r, const Operand& input, const Operand& output, T lowest, T highest, Read read,
-                Write write) {
+Status reduce_all(const Reduce& r, const Operand& input, const Operand& output, T lowest, T highest, Read read,
+                  Write write) {
   const bool upward = r.mode == Mode::kMax || r.mode == Mode::kArgMax;
+  Pacer pacer;
   for (int64_t index = 0; index < r.outer * r.inner; ++index) {
+    RP_TRY(pacer.step());
     Wrapping<T> total = r.mode == Mode::kProduct ? 1 : 0;
     T best = upward ? lowest : highest;
     int64_t best_index = 0;
     for (int64_t i = 0; i < r.length; ++i) {
+      RP_TRY(pacer.step());
       const T value = read(input, (index / r.inner * r.length + i) * r.inner + index % r.inner);
       total =
           r.mode == Mode::kProduct ? total * static_cast<Wrapping<T>>(value) : total + static_cast<Wrapping<T>>(value);
@@ -43,6 +47,7 @@ void reduce_all(const Reduce& r, const Operand& input, const Operand& output, T 
       write(output, index, r.mode == Mode::kMax || r.mode == Mode::kMin ? best : static_cast<T>(total));
     }
   }
+  return {};
 }
 
 }  // namespace
@@ -51,12 +56,10 @@ Status Reduce::run(const Instruction& instruction, void* /*scratch*/) const {
   const Operand& input = *instruction.inputs[0];
   const Operand& output = *instruction.outputs[0];
   if (is_float(input.type.data) || input.type.quantized()) {
-    reduce_all<double>(*this, input, output, -INFINITY, INFINITY, &real_at, &set_real);
-  } else {
-    const IntegerRange range = integer_range(input.type.data);
-    reduce_all<int64_t>(*this, input, output, range.min, range.max, &integer_at, &set_integer);
+    return reduce_all<double>(*this, input, output, -INFINITY, INFINITY, &real_at, &set_real);
   }
-  return {};
+  const IntegerRange range = integer_range(input.type.data);
+  return reduce_all<int64_t>(*this, input, output, range.min, range.max, &integer_at, &set_integer);
 }
 
 Operand* reduce(Builder& b, Mode mode, Operand* x, uint32_t axes, const TensorType& type) {

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/elements.h"
+#include "base/watch.h"
 
 namespace rp {
 
@@ -31,7 +32,9 @@ Status Resize::run(const Instruction& instruction, void* /*scratch*/) const {
   const Shape& in = input.shape;
   const Shape& out = output.shape;
   const auto bytes = [&](int64_t elements) { return byte_size(input.type.data, elements); };
+  Pacer pacer;
   for (int64_t pixel = 0, pixels = out.product(0, 3); pixel < pixels; ++pixel) {
+    RP_TRY(pacer.step(in[3]));
     const int64_t n = pixel / (out[1] * out[2]);
     const Sample y = sample(pixel / out[2] % out[1], in[1], out[1]);
     const Sample x = sample(pixel % out[2], in[2], out[2]);

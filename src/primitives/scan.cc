@@ -1,6 +1,7 @@
 #include "primitives/scan.h"
 
 #include "base/elements.h"
+#include "base/watch.h"
 
 namespace rp {
 
@@ -8,10 +9,12 @@ Status Scan::run(const Instruction& instruction, void* /*scratch*/) const {
   const Operand& input = *instruction.inputs[0];
   const Operand& output = *instruction.outputs[0];
   const bool reals = is_float(input.type.data) || input.type.quantized();
+  Pacer pacer;
   for (int64_t line = 0; line < outer * inner; ++line) {
     double real = 0;
     uint64_t whole = 0;
     for (int64_t step = 0; step < length; ++step) {
+      RP_TRY(pacer.step());
       const int64_t index = (line / inner * length + (reverse ? length - 1 - step : step)) * inner + line % inner;
       if (reals) {
         const double before = std::exchange(real, real + real_at(input, index));

@@ -5,6 +5,7 @@
 
 #include "base/elements.h"
 #include "base/integer.h"
+#include "base/watch.h"
 
 namespace rp {
 namespace {
@@ -50,7 +51,9 @@ Status Scatter::run(const Instruction& instruction, void* /*scratch*/) const {
   const Operand& output = *instruction.outputs[0];
   const DataType type = output.type.data;
   if (output.data != base.data) std::memcpy(output.data, base.data, output.bytes());
+  Pacer pacer;
   for (int64_t pick = 0; pick < count; ++pick) {
+    RP_TRY(pacer.step(1 + inner));
     int64_t slice = 0;
     for (int axis = 0; axis < indexed.rank() && slice >= 0; ++axis) {
       const int64_t at = pick * indexed.rank() + axis;

@@ -4,13 +4,16 @@
 #include <cmath>
 
 #include "base/elements.h"
+#include "base/watch.h"
 
 namespace rp {
 
 Status Softmax::run(const Instruction& instruction, void* /*scratch*/) const {
   const Operand& input = *instruction.inputs[0];
   const int64_t length = input.shape.last();
+  Pacer pacer;
   for (int64_t start = 0, end = input.elements(); start < end; start += length) {
+    RP_TRY(pacer.step(length));
     const auto logit = [&](int64_t i) { return beta * real_at(input, start + i); };
     double largest = -INFINITY;
     for (int64_t i = 0; i < length; ++i) largest = std::max(largest, logit(i));

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/elements.h"
+#include "base/watch.h"
 
 namespace rp {
 namespace {
@@ -30,7 +31,9 @@ Status Sort::run(const Instruction& instruction, void* scratch) const {
   auto* keys = static_cast<int64_t*>(scratch);
   int64_t* order = keys + length;
   auto* reals = reinterpret_cast<double*>(order + length);
+  Pacer pacer;
   for (int64_t row = 0, rows = output.elements() / count; row < rows; ++row) {
+    RP_TRY(pacer.step(length));
     if (is_float(input.type.data)) {
       read_elements(input, row * length, 1, length, reals);
       std::transform(reals, reals + length, keys, sort_key);

@@ -1,5 +1,6 @@
 #include "primitives/string_equal.h"
 
+#include "base/watch.h"
 #include "primitives/copy.h"
 
 namespace rp {
@@ -10,7 +11,11 @@ struct StringEqual : PrimitiveOf<PrimitiveKind::kHost> {
     const Text* x = instruction.inputs[0]->as<Text>();
     const Text* y = instruction.inputs[1]->as<Text>();
     const Operand& output = *instruction.outputs[0];
-    for (int64_t i = 0, count = output.elements(); i < count; ++i) output.as<bool>()[i] = x[i].view() == y[i].view();
+    Pacer pacer;
+    for (int64_t i = 0, count = output.elements(); i < count; ++i) {
+      RP_TRY(pacer.step(1 + static_cast<int64_t>(x[i].size / 16)));
+      output.as<bool>()[i] = x[i].view() == y[i].view();
+    }
     return {};
   }
 };

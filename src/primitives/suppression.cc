@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/watch.h"
 #include "primitives/box.h"
 
 namespace rp {
@@ -47,7 +48,9 @@ Status Suppression::run(const Instruction& instruction, void* scratch) const {
   }
   std::make_heap(heap, end);
   int32_t count = 0;
+  Pacer pacer;
   while (count < most && end != heap) {
+    RP_TRY(pacer.step(1 + count));
     std::pop_heap(heap, end);
     Waiting next = *--end;
     const float before = next.score;

@@ -36,6 +36,7 @@ Status Executor::prepare() {
   const auto awaits = [&](ValueId id) { return id != kNoValue && awaits_run[static_cast<size_t>(id)]; };
   for (size_t index = 0; index < stages_.size(); ++index) {
     const StageSpec& spec = schedule_.stages[index];
+    RP_TRY(check_interrupt());
     bool done = false;
     if (std::none_of(spec.inputs.begin(), spec.inputs.end(), awaits)) RP_TRY(stages_[index]->prepare(done));
     for (const ValueId id : spec.outputs) awaits_run[static_cast<size_t>(id)] = !done;

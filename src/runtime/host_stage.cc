@@ -37,6 +37,8 @@ class HostStage final : public Stage, private HostCall {
       RP_TRY(accelerator->check_faults());  // It stores them.
     }
     Status status = op_.run(*this);
+    // It may have stopped short, so nothing may look at its results.
+    if (Watch& watch = context_.workspace.watch; status.ok() && watch.poll()) status = watch.failure();
     // What an output borrows may change before the user reads it.
     for (size_t i = 0; context_.preserve_tensors && status.ok() && i < outputs_.size(); ++i) {
       if (wanted(i) && outputs_[i]->data != nullptr) status = outputs_[i]->own();

@@ -119,6 +119,7 @@ class PlannedStage final : public Stage {
 
     for (size_t index = spec.first_node; index < spec.end_node; ++index) {
       const Node& node = setup_.graph.nodes[index];
+      RP_TRY(check_interrupt());
       std::vector<Operand*> inputs;
       for (const ValueId id : node.inputs) {
         Operand*& operand = operands[id];

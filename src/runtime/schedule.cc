@@ -38,6 +38,7 @@ class Scheduler {
     size_t written_in = kNever;  // Stages.
     size_t last_read_in = kNever;
     size_t listed_in = kNever;
+    size_t repeated_in = kNever;
     size_t keyed_in = kNever;
   };
 
@@ -76,14 +77,16 @@ class Scheduler {
     if (stage.is_host) {
       stage.inputs = graph_.nodes[stage.first_node].inputs;
       stage.outputs = graph_.nodes[stage.first_node].outputs;
+      for (const ValueId id : stage.inputs) {
+        if (id != kNoValue && std::exchange(facts(id).listed_in, index) == index) facts(id).repeated_in = index;
+      }
     } else {
       find_borders(stage, index);
       find_keys(stage, index);
     }
     for (const ValueId id : stage.inputs) {
       const bool expires = id != kNoValue && !graph_.value(id).constant() && !options_.preserve_tensors &&
-                           !facts(id).held && facts(id).last_read_in == index &&
-                           (!stage.is_host || std::count(stage.inputs.begin(), stage.inputs.end(), id) == 1);
+                           !facts(id).held && facts(id).last_read_in == index && facts(id).repeated_in != index;
       stage.ports.expiring_inputs.push_back(expires);
     }
     for (const ValueId id : stage.outputs) {

@@ -21,16 +21,16 @@ std::atomic<long> allocations{0};
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
 void* __real_malloc(size_t bytes);
-void* __real_aligned_alloc(size_t alignment, size_t bytes);
+int __real_posix_memalign(void** memory, size_t alignment, size_t bytes);
 void* __real_mmap(void* address, size_t bytes, int protection, int flags, int file, off_t offset);
 
 void* __wrap_malloc(size_t bytes) {
   ++allocations;
   return __real_malloc(bytes);
 }
-void* __wrap_aligned_alloc(size_t alignment, size_t bytes) {
+int __wrap_posix_memalign(void** memory, size_t alignment, size_t bytes) {
   ++allocations;
-  return __real_aligned_alloc(alignment, bytes);
+  return __real_posix_memalign(memory, alignment, bytes);
 }
 void* __wrap_mmap(void* address, size_t bytes, int protection, int flags, int file, off_t offset) {
   ++allocations;
@@ -41,7 +41,8 @@ void* __wrap_mmap(void* address, size_t bytes, int protection, int flags, int fi
 
 [[gnu::noinline]] void* operator new(size_t bytes) { return __wrap_malloc(bytes); }
 [[gnu::noinline]] void* operator new(size_t bytes, std::align_val_t alignment) {
-  return __wrap_aligned_alloc(static_cast<size_t>(alignment), bytes);
+  void* memory = nullptr;
+  return __wrap_posix_memalign(&memory, static_cast<size_t>(alignment), bytes) == 0 ? memory : nullptr;
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }

@@ -112,3 +112,26 @@ def overflowing_graphdef(factor=300.0):
     grown = dense(dense(g.placeholder("x", np.float32, [16, 32]), "first", 1), "grown", factor)
     dense(dense(g.op("Mul", [grown, grown], "squared", T=np.float32), "shrunk", 1 / factor), "y", 1)
     return g.finish()
+
+
+def convolutions(channels=8, layers=2):
+    """3x3 convolutions of an image of any size."""
+    builder, random = ModelBuilder(), np.random.default_rng(0)
+    value = builder.input("x", np.float32, [1, -1, -1, channels])
+    options = fill(schema.Conv2DOptionsT(), strideH=1, strideW=1)
+    for _ in range(layers):
+        weights = builder.constant(np.float32(random.normal(size=(channels, 3, 3, channels)) / channels))
+        result = builder.tensor("y", np.float32, [1, -1, -1, channels])
+        value = builder.op(
+            "CONV_2D", [value, weights, builder.constant(np.zeros(channels, np.float32))], result, options
+        )
+    return builder.finish([value])
+
+
+def graphdef_chain(nodes):
+    """Negates its input that many times."""
+    g = GraphBuilder()
+    value = g.placeholder("x", np.float32, [4])
+    for _ in range(nodes):
+        value = g.op("Neg", [value], T=np.float32)
+    return g.finish()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import enum
 import math
 import operator
@@ -60,6 +61,9 @@ class Interpreter:
         cache_dir: A folder that keeps compiled shaders between processes.
         deadline_ms: Ends a load or a run that takes longer, with an error.
         memory_limit_mb: The most that tensors and packed weights may take; None means the machine's memory.
+        max_nodes: The most operators and tensors that the model may have.
+        max_nesting: How deep its loops, branches and calls may nest.
+        max_folded_mb: The most that loading computes ahead from constants; the rest is left for the runs.
         input_names: For a frozen GraphDef, the tensors to feed, such as "images" or "images:0"; else its placeholders.
         output_names: Likewise, the tensors to compute; else the nodes that nothing reads.
 
@@ -90,6 +94,9 @@ class Interpreter:
         cache_dir: str | os.PathLike[str] | None = None,
         deadline_ms: float | None = None,
         memory_limit_mb: float | None = None,
+        max_nodes: int | None = None,
+        max_nesting: int | None = None,
+        max_folded_mb: int | None = None,
         input_names: Sequence[str] | None = None,
         output_names: Sequence[str] | None = None,
     ) -> None:
@@ -112,12 +119,18 @@ class Interpreter:
                 "memory_limit_mb": memory_limit_mb,
             }
         ) | {"preserve_tensors": "true" if experimental_preserve_all_tensors else "false"}
-        options = Options(self._options | {"input_names": _names(input_names), "output_names": _names(output_names)})
-        self._model = Model(_source(model_path, model_content), options)
+        limits = {"max_nodes": max_nodes, "max_nesting": max_nesting, "max_folded_mb": max_folded_mb}
+        loading = {name: str(limit) for name, limit in limits.items() if limit is not None}
+        loading |= {"input_names": _names(input_names), "output_names": _names(output_names)}
+        self._model = Model(_source(model_path, model_content), Options(self._options | loading))
         status = lib.redpoll_model_check_operators(self._model.handle)
         if status != UNRESOLVED_OPS:  # LiteRT reports those from allocate_tensors().
             check(status, ValueError)
-        self._runner = Runner.create(self._model, options)
+        self._compress_zero_points = experimental_compress_quantization_zero_points
+        self._create_runner()
+
+    def _create_runner(self) -> None:
+        self._runner = Runner.create(self._model, Options(self._options))
         self._argument = self._runner.argument
         self._inputs = {tensor.index: tensor for tensor in self._runner.inputs}
         self._outputs = {tensor.index: tensor for tensor in self._runner.outputs}
@@ -126,7 +139,12 @@ class Interpreter:
         self._allocated = False
         # Whatever forbids moving tensors: a weak reference for each live view, and _RUNNING during a run.
         self._holds: list[object] = []
-        self._compress_zero_points = experimental_compress_quantization_zero_points
+
+    def clone(self) -> Interpreter:
+        """Another interpreter with the same options and shared weights, for another thread. It starts as if loaded."""
+        other = copy.copy(self)
+        other._create_runner()
+        return other
 
     @property
     def experimental_compress_quantization_zero_points(self) -> bool:

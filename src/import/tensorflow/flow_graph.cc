@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/elements.h"
+#include "base/watch.h"
 #include "import/tensorflow/outputs.h"
 #include "import/tensorflow/post_order.h"
 
@@ -26,6 +27,7 @@ Status unstructured() {
 bool FlowNode::computes() const { return !is_alias(role) && role != Role::kNothing && role != Role::kConstant; }
 
 Status FlowGraph::add_node(std::string_view bytes) {
+  RP_TRY(limits_.admit_nodes(nodes.size() + 1));
   FlowNode added{NodeDef(bytes)};
   if (!added.def.well_formed() || !names_.emplace(added.def.name, static_cast<int>(nodes.size())).second) {
     return invalid_model("node {} is damaged or has the name of another; export the model again",
@@ -79,6 +81,7 @@ Status FlowGraph::within(int index, Status status) const {
 }
 
 Status FlowGraph::connect(FlowNode& target) {
+  RP_TRY(check_interrupt());
   for (const std::string_view name : target.def.inputs()) {
     Endpoint& input = target.inputs.emplace_back();
     if (const Status status = find(name, input); !status.ok()) {
@@ -195,7 +198,7 @@ Status FlowGraph::place(int index) {
 
 Status FlowGraph::add_regions(Region first, int& index) {
   first.depth = region(first.parent).depth + 1;
-  if (first.depth > kMostNesting) return unsupported("loops and branches nest more than {} deep", kMostNesting);
+  if (first.depth > static_cast<int>(limits_.max_nesting)) return limits_.too_deep();
   first.construct = index = static_cast<int>(regions.size());
   regions.insert(regions.end(), static_cast<size_t>(std::max(first.sides, 1)), first);
   return {};

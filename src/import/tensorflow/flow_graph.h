@@ -6,11 +6,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "graph/limits.h"
 #include "import/tensorflow/operator_table.h"
 
 namespace rp::tensorflow {
-
-inline constexpr int kMostNesting = 30;
 
 // An output of a node.
 struct Endpoint {
@@ -53,7 +52,7 @@ struct FlowNode {
 class FlowGraph {
  public:
   // In a function, the outputs of a node are named "node:output:index", and not "node:index".
-  explicit FlowGraph(bool is_function) : is_function_(is_function) {}
+  FlowGraph(const GraphLimits& limits, bool is_function) : limits_(limits), is_function_(is_function) {}
 
   std::vector<FlowNode> nodes;
   std::vector<Region> regions{1};
@@ -90,6 +89,7 @@ class FlowGraph {
   int region_of(Endpoint tensor) const;
   bool is_dead(Endpoint tensor) const;
 
+  const GraphLimits& limits_;
   bool is_function_;
   std::unordered_map<std::string_view, int> names_;
   std::map<Endpoint, int> fed_;

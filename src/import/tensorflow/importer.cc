@@ -22,7 +22,8 @@ struct Port {
 
 class GraphImporter {
  public:
-  GraphImporter(const ImportOptions& options, Module& module) : options_(options), translation_{module} {}
+  GraphImporter(const ImportOptions& options, Module& module)
+      : options_(options), translation_{module, options.limits} {}
 
   Status import(Bytes bytes) {
     RP_TRY(read_file(bytes));
@@ -190,7 +191,7 @@ class GraphImporter {
 
   const ImportOptions& options_;
   Translation translation_;
-  FlowGraph flow_{false};
+  FlowGraph flow_{options_.limits, false};
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
   std::vector<int> roots_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/watch.h"
 #include "import/tensorflow/node_reader.h"
 #include "import/tensorflow/outputs.h"
 
@@ -17,7 +18,7 @@ struct SignatureField {
 
 // A function's nodes, and what its results and effects are.
 struct FunctionBody {
-  FlowGraph flow{true};
+  FlowGraph flow;
   std::vector<int> arguments;
   std::vector<Endpoint> results;
   std::vector<int> roots;
@@ -57,7 +58,7 @@ std::string_view scope_name(const FlowNode& member) { return member.def.name.sub
 Status Translator::spend(int64_t work) {
   if (work <= translation_.work_left) {
     translation_.work_left -= work;
-    return {};
+    return check_interrupt();
   }
   return unsupported("the graph is too large once its functions are expanded; export a smaller one");
 }
@@ -84,9 +85,8 @@ Status Translator::find(Endpoint tensor, Ref& value) {
 
 Status Translator::add_region(const std::vector<int>& nodes, int region, Scope& scope) {
   RP_TRY(spend(std::ssize(nodes)));
-  if (++translation_.depth > 2 * kMostNesting) {
-    return unsupported("functions call each other recursively, or too deeply; export the model without recursion");
-  }
+  // The body of a loop or a branch is often just a call, which makes no level of its own.
+  if (translation_.depth++ > 2 * translation_.limits.max_nesting) return translation_.limits.too_deep();
   std::vector<Unit> units;
   RP_TRY(find_units(flow_, nodes, region, units));
   for (const Unit& unit : units) {
@@ -184,6 +184,7 @@ Status Translator::add_operator(const FlowNode& node, const std::vector<Ref>& in
   const NodeDef& def = node.def;
   const int64_t outputs = node.entry != nullptr ? output_count(*node.entry, def) : 1;
   RP_TRY(spend(outputs));
+  RP_TRY(translation_.limits.admit_nodes(translation_.nodes += static_cast<uint64_t>(outputs) + 1));
   NodeReader reader({translation_.module, scope.graph}, def);
   results = scope.add_outputs(def.name, static_cast<size_t>(outputs));
   RP_TRY(scope.use(inputs, reader.inputs));
@@ -222,7 +223,7 @@ Status Translator::call(std::string_view name, const std::vector<Ref>& arguments
   if (function == translation_.functions.end()) {
     return invalid_model("the graph's library lacks the function {}; export the model again", Quoted{name});
   }
-  FunctionBody body;
+  FunctionBody body{{translation_.limits, true}};
   RP_TRY(body.read(function->second));
   RP_TRY(spend(std::ssize(body.flow.nodes) + 1));
   if (body.arguments.size() != arguments.size()) {

@@ -11,10 +11,12 @@ namespace rp::tensorflow {
 // What the translation of all the functions of one GraphDef shares.
 struct Translation {
   Module& module;  // For its list of missing operators.
+  const GraphLimits& limits;
   std::map<std::string_view, Message> functions;
   // Each call expands its function again, so a small file could stand for a huge graph.
   int64_t work_left = 0;
-  int depth = 0;
+  uint64_t nodes = 0;  // Operators and their outputs, so far.
+  uint32_t depth = 0;
 };
 
 // Turns the analysed nodes of a GraphDef, or of one call of a function, into those of structured graphs.

@@ -77,6 +77,7 @@ class Table {
   // A vector of bytes that the caller uses in place.
   Bytes bytes(int field) const { return vector(field, 1); }
   Table table(int field) const;
+  size_t count(int field) const { return vector(field, sizeof(uint32_t)).size() / sizeof(uint32_t); }
   std::vector<Table> tables(int field) const;
 
  private:

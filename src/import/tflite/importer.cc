@@ -1,6 +1,6 @@
 #include "import/tflite/importer.h"
 
-#include <algorithm>
+#include <map>
 
 #include "import/tflite/model_file.h"
 #include "import/tflite/schema.h"
@@ -15,16 +15,18 @@ constexpr uint32_t kSchemaVersion = 3;
 Status read_ports(const std::vector<Table>& entries, const std::vector<int32_t>& tensors,
                   std::vector<Signature::Port>& ports) {
   enum { kName, kTensor };
+  std::map<int32_t, size_t> positions;
+  for (size_t position = 0; position < tensors.size(); ++position) positions.emplace(tensors[position], position);
+  std::multimap<std::string_view, size_t> sorted;
   for (const Table& entry : entries) {
     const std::string_view name = entry.text(kName);
-    const auto found = std::find(tensors.begin(), tensors.end(), entry.get<int32_t>(kTensor));
-    if (found == tensors.end()) {
+    const auto found = positions.find(entry.get<int32_t>(kTensor));
+    if (found == positions.end()) {
       return invalid_model("{} is not an input or output of its graph; export the model again", Quoted{name});
     }
-    const auto place =
-        std::partition_point(ports.begin(), ports.end(), [&](const auto& port) { return port.name < name; });
-    ports.insert(place, {std::string(name), static_cast<size_t>(found - tensors.begin())});
+    sorted.emplace(name, found->second);
   }
+  for (const auto& [name, position] : sorted) ports.push_back({std::string(name), position});
   return {};
 }
 
@@ -56,6 +58,11 @@ Status read_module(const ModelFile& file, const ImportOptions& options, Module& 
                          kSchemaVersion);
   }
   if (file.subgraphs().empty()) return invalid_model("it has no graph; export the model again");
+  uint64_t nodes = 0;
+  for (const Table& graph : file.subgraphs()) {
+    nodes += 1 + graph.count(SubgraphField::kTensors) + graph.count(SubgraphField::kOperators);
+  }
+  RP_TRY(options.limits.admit_nodes(nodes));
   module.graphs.resize(file.subgraphs().size());
   for (size_t index = 0; index < module.graphs.size(); ++index) RP_TRY(read_subgraph(file, options, index, module));
   for (const Table& table : file.root().tables(ModelField::kSignatures)) {

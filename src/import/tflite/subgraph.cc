@@ -1,5 +1,6 @@
 #include "import/tflite/subgraph.h"
 
+#include "base/watch.h"
 #include "import/tflite/compressed.h"
 #include "import/tflite/operator_reader.h"
 #include "import/tflite/operator_table.h"
@@ -52,6 +53,7 @@ class SubgraphReader {
   Status read_tensors() {
     graph_.values.resize(graph_.file_values = tensors_.size());
     for (ValueId id = 0; static_cast<size_t>(id) < tensors_.size(); ++id) {
+      RP_TRY(check_interrupt());
       graph_.value(id).file_index = id;
       RP_TRY(within_tensor(read_tensor(file_, tensors_[static_cast<size_t>(id)], graph_.value(id)), id));
     }
@@ -108,6 +110,7 @@ class SubgraphReader {
 
   Status read_operator(const Table& op) {
     const OperatorCode* code = nullptr;
+    RP_TRY(check_interrupt());
     RP_TRY(file_.find_code(op, code));
     graph_.sources.push_back({code->name});
     OperatorReader reader(file_, module_, graph_, op, *code);
