@@ -42,6 +42,7 @@ Picture upright_on_white(const uint8_t* rgba, size_t width, size_t height, int o
 bool is_picture(std::string_view bytes) { return bytes.starts_with(kJpegMagic) || bytes.starts_with("\x89PNG"); }
 
 Picture decode_picture(std::string_view bytes, const std::string& path, const Limits& limits) {
+  if (!is_picture(bytes)) fail_to_decode(path, "neither JPEG nor PNG");  // stb takes some that the next check misses.
   if (bytes.size() > INT_MAX) fail_to_decode(path, "larger than 2 GiB");
   if (bytes.starts_with(kJpegMagic) && has_oversized_huffman_table(bytes)) fail_to_decode(path, "Corrupt JPEG");
   const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/integer.h"
+#include "base/watch.h"
 #include "primitives/broadcast.h"
 
 namespace rp {
@@ -51,7 +52,8 @@ void Region::copy(const std::byte* from, std::byte* to, int64_t size) const {
   const int64_t from_step = from_strides.last();
   const int64_t to_step = to_strides.last();
   const int64_t run = from_step == 1 && to_step == 1 ? length : 1;
-  for (int64_t row = 0, count = rows(); row < count; ++row) {
+  Pacer pacer;
+  for (int64_t row = 0, count = rows(); row < count && pacer.step().ok(); ++row) {
     int64_t source = from_offset;
     int64_t target = to_offset;
     int64_t rest = row;
@@ -59,7 +61,7 @@ void Region::copy(const std::byte* from, std::byte* to, int64_t size) const {
       source += rest % extents[axis] * from_strides[axis];
       target += rest % extents[axis] * to_strides[axis];
     }
-    for (int64_t i = 0; i < length; i += run) {
+    for (int64_t i = 0; i < length && pacer.step().ok(); i += run) {
       std::memcpy(to + (target + i * to_step) * size, from + (source + i * from_step) * size,
                   static_cast<size_t>(run * size));
     }
@@ -96,7 +98,7 @@ Status Copy::run(const Instruction& instruction, void* /*scratch*/) const {
   for (const Region& region : regions) {
     region.copy(instruction.inputs[region.input]->as<std::byte>(), output.as<std::byte>(), size);
   }
-  return {};
+  return check_interrupt();
 }
 
 Operand* copy(Builder& b, Copy regions, std::vector<Operand*> inputs, const TensorType& type, const Shape& shape) {
@@ -243,6 +245,10 @@ Operand* spread(Builder& b, Operand* x, const Shape& steps, const Shape& before,
 }
 
 Operand* duplicate(Program& program, Operand* x) {
+  if (element_bits(x->type.data) < 8) {  // A copy counts in whole bytes.
+    Operand* bytes = program.add_view(x, DataType::kUint8, {static_cast<int64_t>(x->bytes())});
+    return program.add_view(duplicate(program, bytes), x->type, x->shape);
+  }
   auto regions = std::make_shared<Copy>();
   regions->add(0, Layout::of(x->shape), Layout::of(x->shape));
   Operand* result = program.add_operand(x->type, x->shape);

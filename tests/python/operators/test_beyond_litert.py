@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+import redpoll
+from model_builder import ModelBuilder
 from seeded_model import SeededModel, options
 
 SAME, VALID = 1, 2
@@ -67,3 +69,12 @@ def test_strings_can_be_selected(backend):
     inputs = [m.fed([[True], [False]], dtype="bool"), m.fixed([b"a", b"bc"], "S"), m.fixed(b"d", "S")]
     m.finish(m.op("SELECT_V2", inputs, kind="str"))
     assert m.on_redpoll(backend)[0].tolist() == [[b"a", b"bc"], [b"d", b"d"]]
+
+
+@pytest.mark.parametrize("rows", [3, 100_000])
+def test_a_packed_input_may_pass_straight_through(backend, rows):
+    b = ModelBuilder()
+    interpreter = redpoll.Interpreter(model_content=b.finish([b.input("x", "INT4", [rows, 101])]), backend=backend)
+    interpreter.allocate_tensors()
+    interpreter.invoke()  # Once copied a byte for each element.
+    assert interpreter.get_output_details()[0]["shape"].tolist() == [rows, 101]
