@@ -6,6 +6,7 @@ option(REDPOLL_PYTHON "Stage the Python package in the build folder" ${PROJECT_I
 option(REDPOLL_COMPAT "Build the libraries that stand in for TensorFlow Lite's" ${PROJECT_IS_TOP_LEVEL})
 option(REDPOLL_GPU "Build the GPU back end" ON)
 option(REDPOLL_TESTS "Build the tests" OFF)
+option(REDPOLL_FUZZERS "Build the fuzzers with the tests; needs Clang and its sanitizers" OFF)
 option(REDPOLL_BENCHMARKS "Build the benchmarks" OFF)
 option(REDPOLL_CCACHE "Compile through ccache where it is installed" OFF)
 set(REDPOLL_ISAS "" CACHE STRING "The CPU tiers to build, such as avx2;avx512; empty for all")

@@ -34,10 +34,12 @@ test-arm:
 	scripts/test_arm.sh
 
 sanitize: build
-	@scripts/setup.sh python
+	@scripts/setup.sh python sanitize
 	$(call build_preset,sanitize)
 	ctest --preset sanitize
-	REDPOLL_COMMAND=build/sanitize/bin/redpoll $(VENV)/bin/pytest tests/python/cli
+	scripts/fuzz.sh
+	$(call build_preset,sanitize-threads)
+	ctest --preset sanitize-threads
 
 bench: build
 	@scripts/setup.sh python
@@ -52,7 +54,7 @@ format:
 	scripts/lint.sh --format
 
 setup:
-	@scripts/setup.sh build drivers java bindings python arm lint
+	@scripts/setup.sh build drivers java bindings python arm sanitize lint
 
 clean:
 	rm -rf build dist
