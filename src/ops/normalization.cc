@@ -50,7 +50,15 @@ Status LocalResponseNormalization::lower(Lowering& b) const {
   const int mean = e.input(1);
   const int scaled = e.apply(Opcode::kMul, mean, e.constant(alpha * static_cast<float>(step.window.x.size)));
   const int base = e.apply(Opcode::kAdd, scaled, e.constant(bias));
-  e.apply(Opcode::kMul, value, e.apply(Opcode::kPow, base, e.constant(-beta)));
+  // The usual exponents are roots, which cost far less than a power.
+  int factor = 0;
+  if (beta == 0.5F || beta == 0.75F) {
+    factor = e.apply(Opcode::kRsqrt, base);
+    if (beta == 0.75F) factor = e.apply(Opcode::kMul, factor, e.apply(Opcode::kSqrt, factor));
+  } else {
+    factor = e.apply(Opcode::kPow, base, e.constant(-beta));
+  }
+  e.apply(Opcode::kMul, value, factor);
   return b.finish(elementwise(b, std::move(e), {x, means}, b.output_type(0, x->type)));
 }
 

@@ -121,7 +121,7 @@ TEST(Sort, LargestWithTiesAndSpecialValues) {
 TEST(Softmax, AllTypes) {
   expect_matches_reference(40, [](Sketch& s) {
     const DataType data = s.pick({kFloat32, kFloat32, kInt8, kUint8, kInt16});
-    const Shape shape{s.between(1, 40), s.pick<int64_t>({1, 3, 16, 45, 1001})};
+    const Shape shape{s.between(1, 90), s.pick<int64_t>({1, 2, 6, 7, 16, 45, 1001})};
     Softmax step;
     step.beta = s.pick<float>({1, 0.3F, -2, 0, 150});
     step.logarithm = s.chance(0.3);

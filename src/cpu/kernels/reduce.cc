@@ -155,8 +155,19 @@ RP_INLINE F32 first_lanes(F32 value, size_t count, float filler) {
   return count == kLanes ? value : lane_indices() < static_cast<int32_t>(count) ? value : splat(filler);
 }
 
+// So short that handling its elements one by one costs less than folding a vector.
+constexpr size_t kShortRow = 6;
+
 // Few rows are padded with zeros, so that a row's sum doesn't depend on how many come with it.
 void sum_float_rows(const float* input, size_t rows, size_t length, float scale, float* sums) {
+  if (length <= kShortRow) {
+    for (size_t r = 0; r < rows; ++r, input += length) {
+      float total = input[0];
+      for (size_t i = 1; i < length; ++i) total += input[i];
+      sums[r] = total * scale;
+    }
+    return;
+  }
   for (size_t first = 0; first < rows; first += kLanes) {
     const size_t batch = min<size_t>(rows - first, kLanes);
     F32 totals[kLanes] = {};
@@ -276,7 +287,38 @@ void softmax_batch(const float* input, size_t rows, size_t length, float beta, b
   for (size_t r = 0; r < rows; ++r) store(output + r * length + whole, tails[r], 4 * rest);
 }
 
+// Each lane has a row, which would leave most of a vector empty.
+void softmax_across(const float* input, size_t rows, size_t length, float beta, bool logarithm, float* output) {
+  constexpr size_t kBatch = 64;
+  const float sign = beta < 0 ? -1.0F : 1.0F;
+  float columns[kShortRow][kBatch] = {};
+  for (size_t first = 0; first < rows; first += kBatch) {
+    const size_t batch = min(rows - first, kBatch);
+    for (size_t i = 0; i < length; ++i) {
+      for (size_t r = 0; r < batch; ++r) columns[i][r] = input[(first + r) * length + i];
+    }
+    for (size_t r = 0; r < batch; r += kLanes) {
+      F32 peak = splat(-kInfinity);
+      for (size_t i = 0; i < length; ++i) peak = max(load<F32>(columns[i] + r) * sign, peak);
+      F32 total{};
+      for (size_t i = 0; i < length; ++i) {
+        const F32 below = load<F32>(columns[i] + r) - peak * sign;
+        const F32 weight = quick_exp2(below * (beta * kLog2E));
+        store(columns[i] + r, logarithm ? below * beta : weight);
+        total += weight;
+      }
+      const F32 factor = logarithm ? splat(1.0F) : 1.0F / total;
+      const F32 offset = logarithm ? -log(total) : F32{};
+      for (size_t i = 0; i < length; ++i) store(columns[i] + r, fma(load<F32>(columns[i] + r), factor, offset));
+    }
+    for (size_t i = 0; i < length; ++i) {
+      for (size_t r = 0; r < batch; ++r) output[(first + r) * length + i] = columns[i][r];
+    }
+  }
+}
+
 void softmax(const float* input, size_t rows, size_t length, float beta, bool logarithm, float* output) {
+  if (length <= kShortRow) return softmax_across(input, rows, length, beta, logarithm, output);
   constexpr size_t kCachedFloats = 4096;
   const size_t batch = clamp<size_t>(kCachedFloats / length, 1, kLanes);
   for (size_t first = 0; first < rows; first += batch) {
