@@ -30,6 +30,7 @@ bool fits_a_kernel(const Instruction& instruction) {
     case PrimitiveKind::kResize: return kKeeps<Part::kResize> && resize_fits(instruction);
     case PrimitiveKind::kSoftmax: return kKeeps<Part::kSoftmax> && softmax_fits(instruction);
     case PrimitiveKind::kRecurrent: return kKeeps<Part::kRecurrent> && recurrent_fits(instruction);
+    case PrimitiveKind::kIntegerLstm: return kKeeps<Part::kIntegerLstm> && integer_lstm_fits(instruction);
     case PrimitiveKind::kGather: return kKeeps<Part::kGather> && gather_fits(instruction);
     case PrimitiveKind::kSort: return kKeeps<Part::kSort> && sort_fits(instruction);
     case PrimitiveKind::kAttention:
@@ -63,6 +64,7 @@ Status make_kernel(const Target& target, const Instruction& instruction, bool is
   if (kKeeps<Part::kSort> && kind == kSort) kernel = make_sort(target, instruction);
   if (kKeepsAttention && kind == kAttention) kernel = make_attention(target, instruction);
   if (kKeeps<Part::kRecurrent> && kind == kRecurrent) return make_recurrent(target, instruction, kernel);
+  if (kKeeps<Part::kIntegerLstm> && kind == kIntegerLstm) return make_integer_lstm(target, instruction, kernel);
   if (kKeeps<Part::kConv> && kind == kChain) return make_chain(target, instruction, &make_layer, kernel);
   if (kernel) return {};
 

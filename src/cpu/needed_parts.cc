@@ -44,7 +44,8 @@ void add_linear(const Instruction& instruction, Parts& parts) {
   } else {
     parts.add(bytes ? Part::kGemmU8 : Part::kDynamicRange);
     const auto tiles = [](const WindowAxis& axis) { return axis.stride == 1 && (axis.size == 1 || axis.size == 3); };
-    if (bytes && conv != nullptr && conv->window.taps() > 1 && tiles(conv->window.x) && tiles(conv->window.y)) parts.add(Part::kWinogradU8);
+    if (bytes && conv != nullptr && conv->window.taps() > 1 && tiles(conv->window.x) && tiles(conv->window.y))
+      parts.add(Part::kWinogradU8);
   }
   add_conversions(instruction.inputs[1]->type, parts);
   add_conversions(result_type(instruction), parts);
@@ -80,6 +81,7 @@ Parts needed_parts(const Instruction& instruction) {
     case PrimitiveKind::kGather: parts.add(Part::kGather); break;
     case PrimitiveKind::kSort: parts.add(Part::kSort); break;
     case PrimitiveKind::kRecurrent: parts.add(Part::kRecurrent); break;
+    case PrimitiveKind::kIntegerLstm: parts.add({Part::kIntegerLstm, Part::kDynamicRange, Part::kUint8}); break;
     default: break;
   }
   return parts;

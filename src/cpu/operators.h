@@ -40,6 +40,9 @@ KernelPtr make_elementwise(const Target& target, const Instruction& instruction)
 bool recurrent_fits(const Instruction& instruction);
 Status make_recurrent(const Target& target, const Instruction& instruction, KernelPtr& kernel);
 
+bool integer_lstm_fits(const Instruction& instruction);
+Status make_integer_lstm(const Target& target, const Instruction& instruction, KernelPtr& kernel);
+
 bool gather_fits(const Instruction& instruction);
 KernelPtr make_gather(const Target& target, const Instruction& instruction);
 

@@ -248,6 +248,8 @@ struct MapKernels {
   Function bilinear;
   Function look_up;
   Function look_up_vbmi;  // May be null.
+  // int16 to int16, as in primitives/fixed_point.h, with p[0] whole bits.
+  Function fixed_logistic, fixed_tanh;
 };
 
 struct IntegerKernels {

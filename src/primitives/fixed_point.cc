@@ -57,11 +57,6 @@ FixedFactor::FixedFactor(double factor) {
   if (exponent_ < -31) mantissa_ = exponent_ = 0;
 }
 
-int64_t FixedFactor::times(int32_t value) const {
-  const int64_t raised = std::clamp<int64_t>(value * (int64_t{1} << std::max(exponent_, 0)), INT32_MIN, INT32_MAX);
-  return rounding_shift((raised * mantissa_ + (int64_t{1} << 30)) >> 31, std::max(-exponent_, 0));
-}
-
 int32_t fixed_logistic(int32_t x, int whole_bits) {
   if (x == 0) return fixed(0.5);
   const int32_t upper = saturated(2 * twice_reciprocal(exponential(-std::abs(x), whole_bits)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace rp {
@@ -11,11 +12,19 @@ inline int64_t rounding_shift(int64_t value, int shift) {
   return shift == 0 ? value : (value + (int64_t{1} << (shift - 1)) - (value < 0 ? 1 : 0)) >> shift;
 }
 
+inline int16_t saturated_short(int64_t value) {
+  return static_cast<int16_t>(std::clamp<int64_t>(value, INT16_MIN, INT16_MAX));
+}
+
 // A positive real factor as 31 bits and an exponent. The product is rounded twice.
 class FixedFactor {
  public:
   explicit FixedFactor(double factor = 0);
-  int64_t times(int32_t value) const;
+  int64_t times(int32_t value) const {
+    const int64_t raised =
+        exponent_ <= 0 ? value : std::clamp<int64_t>(value * (int64_t{1} << exponent_), INT32_MIN, INT32_MAX);
+    return rounding_shift((raised * mantissa_ + (int64_t{1} << 30)) >> 31, std::max(-exponent_, 0));
+  }
 
  private:
   int64_t mantissa_ = 0;

@@ -5,15 +5,9 @@
 #include <cstring>
 
 #include "base/watch.h"
-#include "primitives/fixed_point.h"
 
 namespace rp {
 namespace {
-
-constexpr int kGateWholeBits = 3;
-constexpr float kGateStep = 0x1p-12F;
-
-int16_t saturated(int64_t value) { return static_cast<int16_t>(std::clamp<int64_t>(value, INT16_MIN, INT16_MAX)); }
 
 // Blocks of a fixed length become vector instructions. The sum wraps.
 int32_t dot_product(const int8_t* weights, const int16_t* x, int64_t count, int32_t start) {
@@ -37,32 +31,22 @@ void accumulate(const Operand& weights, const int32_t* bias, const TensorType& t
   FixedFactor factor;
   for (int64_t row = 0; row < weights.shape[0]; ++row) {
     const float scale = weights.type.scale_at(row);
-    if (row == 0 || scale != weights.type.scale_at(row - 1)) factor = FixedFactor(scale * type.scale / kGateStep);
+    if (row == 0 || scale != weights.type.scale_at(row - 1)) factor = IntegerLstm::to_gate(scale, type);
     const int32_t sum =
         dot_product(weights.as<int8_t>() + row * depth, centred, depth, bias != nullptr ? bias[row] : 0);
-    gates[row] = saturated(gates[row] + factor.times(sum));
+    gates[row] = saturated_short(gates[row] + factor.times(sum));
   }
 }
 
-int whole_bits(const TensorType& cell) { return 15 + std::ilogb(cell.scale); }
-
-void update(const IntegerLstm& layer, const TensorType& cell_type, const int16_t* gates, int64_t cells, int16_t* cell,
+void update(const IntegerLstm& layer, const IntegerLstmCell& rules, const int16_t* gates, int64_t cells, int16_t* cell,
             int8_t* output) {
-  const int cell_bits = whole_bits(cell_type);
-  const auto clip = static_cast<int32_t>(std::min<float>(layer.cell_clip / cell_type.scale, INT16_MAX));
-  const FixedFactor to_hidden(static_cast<float>(0x1p-30 / layer.hidden.scale));
+  constexpr int kBits = IntegerLstm::kGateWholeBits;
   const int16_t* forget = gates + (layer.coupled ? 0 : cells);
   for (int64_t i = 0; i < cells; ++i) {
-    const int32_t kept = fixed_logistic(forget[i], kGateWholeBits);
-    const int32_t taken = layer.coupled ? INT16_MAX - kept : fixed_logistic(gates[i], kGateWholeBits);
-    const int32_t candidate = fixed_tanh(forget[cells + i], kGateWholeBits);
-    int32_t state = saturated(rounding_shift(int64_t{kept} * cell[i], 15) +
-                              rounding_shift(int64_t{taken} * candidate, 15 + cell_bits));
-    if (clip > 0) state = std::clamp(state, -clip, clip);
-    cell[i] = static_cast<int16_t>(state);
-    const int32_t shown = fixed_logistic(forget[2 * cells + i], kGateWholeBits) * fixed_tanh(state, cell_bits);
-    output[i] =
-        static_cast<int8_t>(std::clamp<int64_t>(to_hidden.times(shown) + layer.hidden.zero_point, INT8_MIN, INT8_MAX));
+    const int32_t kept = fixed_logistic(forget[i], kBits);
+    const int32_t taken = layer.coupled ? INT16_MAX - kept : fixed_logistic(gates[i], kBits);
+    cell[i] = rules.next_state(cell[i], kept, fixed_tanh(forget[cells + i], kBits), taken);
+    output[i] = rules.output(fixed_logistic(forget[2 * cells + i], kBits), fixed_tanh(cell[i], rules.whole_bits));
   }
 }
 
@@ -97,6 +81,12 @@ Status check(const IntegerLstm& layer, const std::vector<Operand*>& in) {
 
 }  // namespace
 
+IntegerLstmCell::IntegerLstmCell(const IntegerLstm& layer, const TensorType& cell)
+    : whole_bits(15 + std::ilogb(cell.scale)),
+      clip(static_cast<int32_t>(layer.cell_clip > 0 ? std::min<float>(layer.cell_clip / cell.scale, INT16_MAX) : 0)),
+      to_hidden(static_cast<float>(0x1p-30 / layer.hidden.scale)),
+      hidden_zero(layer.hidden.zero_point) {}
+
 bool is_fixed_point_cell(const TensorType& type) {
   return type.data == DataType::kInt16 && type.scale >= 0x1p-15F && type.scale <= 0x1p-9F &&
          type.scale == std::ldexp(1.0F, std::ilogb(type.scale));
@@ -119,6 +109,7 @@ Status IntegerLstm::run(const Instruction& instruction, void* scratch) const {
   auto* states = static_cast<int16_t*>(std::memcpy(instruction.outputs[2]->data, in[kCell]->data, in[kCell]->bytes()));
   auto* gates = static_cast<int16_t*>(scratch);
   Pacer pacer;
+  const IntegerLstmCell rules(*this, in[kCell]->type);
   for (int64_t n = 0; n < batch; ++n) {
     int8_t* output = outputs + n * cells;
     for (int64_t t = 0; t < time; ++t) {
@@ -128,7 +119,7 @@ Status IntegerLstm::run(const Instruction& instruction, void* scratch) const {
       accumulate(*in[kWeights], in[kBias]->as<int32_t>(), x.type, x.as<int8_t>() + index * x.shape[2], gates + rows,
                  gates);
       accumulate(*in[kRecurrentWeights], nullptr, in[kOutput]->type, output, gates + rows, gates);
-      update(*this, in[kCell]->type, gates, cells, states + n * cells, output);
+      update(*this, rules, gates, cells, states + n * cells, output);
       std::copy_n(output, cells, instruction.outputs[0]->as<int8_t>() + index * cells);
     }
   }

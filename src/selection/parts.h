@@ -32,6 +32,7 @@ enum class Part : uint8_t {
   kGather,
   kGemmF32,
   kGemmU8,
+  kIntegerLstm,
   kPool,
   kRecurrent,
   kReduce,  // With scans.
@@ -72,6 +73,7 @@ kernel dynamic_range
 kernel gather
 kernel gemm_f32
 kernel gemm_u8
+kernel integer_lstm
 kernel pool
 kernel recurrent
 kernel reduce

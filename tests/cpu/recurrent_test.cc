@@ -3,7 +3,9 @@
 #include <gtest/gtest.h>
 
 #include "cpu/harness.h"
+#include "cpu/tiers.h"
 #include "primitives/copy.h"
+#include "primitives/integer_lstm.h"
 
 namespace rp::testing {
 namespace {
@@ -54,6 +56,55 @@ TEST(Recurrent, EveryKindOfCell) {
         return concatenate(s, results, 0);
       },
       {.kernels = "recurrent copy"});
+}
+
+TEST(IntegerLstm, HasTheBitsOfTheReference) {
+  expect_matches_reference(
+      24,
+      [](Sketch& s) {
+        IntegerLstm layer;
+        layer.coupled = s.chance(0.3);
+        layer.time_major = s.chance(0.5);
+        layer.cell_clip = s.pick({0.0F, 0.7F});
+        layer.hidden = s.type(kInt8);
+        const int64_t batch = s.between(1, 3);
+        const int64_t time = s.pick<int64_t>({1, 5, 27});
+        const int64_t features = s.pick<int64_t>({1, 7, 32, 600});
+        const int64_t cells = s.between(1, 37);
+        const int64_t gates = cells * (layer.coupled ? 3 : 4);
+        const auto weights = [&](int64_t depth) {
+          return s.fixed(s.weight_type(kInt8, {gates, depth}, 0), {gates, depth});
+        };
+        const Shape sequence{layer.time_major ? time : batch, layer.time_major ? batch : time, features};
+        const TensorType cell{kInt16, 0x1p-9F / static_cast<float>(1 << s.between(0, 6)), 0};
+        const std::vector<Operand*> results = integer_lstm(
+            s, layer,
+            {s.variable(s.type(kInt8), sequence), weights(features), weights(cells), s.fixed(kInt32, {gates}),
+             s.variable(layer.hidden, {batch, cells}), s.variable(cell, {batch, cells})});
+        return results[static_cast<size_t>(s.pick({0, 0, 2}))];
+      },
+      {.steps = 0});
+}
+
+TEST(IntegerLstm, ActivationsAgreeOnEveryInput) {
+  std::vector<int16_t> x;
+  for (int value = INT16_MIN; value <= INT16_MAX; ++value) x.push_back(static_cast<int16_t>(value));
+  std::vector<int16_t> wanted(x.size());
+  std::vector<int16_t> got(x.size());
+  for (int whole_bits = 0; whole_bits <= 6; ++whole_bits) {
+    for (const bool tanh : {false, true}) {
+      for (size_t i = 0; i < x.size(); ++i)
+        wanted[i] = static_cast<int16_t>((tanh ? fixed_tanh : fixed_logistic)(x[i], whole_bits));
+      for (const cpu::Tier* tier : cpu::runnable_tiers()) {
+        (tanh ? tier->map.fixed_tanh : tier->map.fixed_logistic)({.inputs = {{reinterpret_cast<std::byte*>(x.data())}},
+                                                                  .output = reinterpret_cast<std::byte*>(got.data()),
+                                                                  .rows = 1,
+                                                                  .length = x.size(),
+                                                                  .p = {static_cast<float>(whole_bits)}});
+        EXPECT_TRUE(got == wanted) << tier->name << (tanh ? ": tanh" : ": logistic") << " with " << whole_bits;
+      }
+    }
+  }
 }
 
 }  // namespace

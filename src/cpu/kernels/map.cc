@@ -1,3 +1,4 @@
+#include "cpu/kernels/fixed_math.h"
 #include "cpu/kernels/math.h"
 #include "cpu/kernels/planes.h"
 
@@ -157,6 +158,16 @@ void bilinear(const MapTask& task) {
   }
 }
 
+template <bool kTanh>
+void map_fixed(const MapTask& task) {
+  const auto whole_bits = static_cast<int>(task.p[0]);
+  convert_rows<2 * kLanes, 2, 2>(
+      task, [=](const MapTask& /*t*/, const std::byte* from, std::byte* to, size_t count) RP_LAMBDA {
+        const I16 x = load<I16>(from, 2 * count);
+        store(to, kTanh ? fixed_tanh(x, whole_bits) : fixed_logistic(x, whole_bits), 2 * count);
+      });
+}
+
 void flip_top_bits(const MapTask& task) {
   convert_rows<kVectorBytes, 1, 1>(task, [](const MapTask& /*t*/, const std::byte* from, std::byte* to, size_t count)
                                              RP_LAMBDA { store(to, load<U8>(from, count) ^ 0x80, count); });
@@ -215,6 +226,8 @@ constinit const MapKernels kMapKernels =
         .bilinear = only_if(kKeeps<Part::kUint8> && kKeepsAny<kAdd, kSub, kMul>, &bilinear),
         .look_up = only_if(kKeeps<Part::kUint8>, &look_up_bytes),
         .look_up_vbmi = only_if(kKeeps<Part::kUint8>, look_up_bytes_vbmi),
+        .fixed_logistic = only_if(kKeeps<Part::kIntegerLstm>, &map_fixed<false>),
+        .fixed_tanh = only_if(kKeeps<Part::kIntegerLstm>, &map_fixed<true>),
     });
 
 }  // namespace rp::cpu::RP_TIER
