@@ -1,7 +1,10 @@
 #include "gpu/gpu_backend.h"
 
+#include <algorithm>
+
 #include "gpu/kernels.h"
 #include "gpu/plan.h"
+#include "gpu/schedule.h"
 #include "passes/program_passes.h"
 
 namespace rp::gpu {
@@ -68,7 +71,11 @@ class GpuBackend final : public Accelerator {
           program, [&](const Instruction& step) { return mixes_float_types(step) && !stays_fp32(step); }, fp32);
     reserve_scratch(program);
     fuse_into_products(program, workshop_.target.tunes);
-    return split_long_reductions(program, workshop_.target);
+    RP_TRY(split_long_reductions(program, workshop_.target));
+    // Steps on the host might end up apart, each with a wait of its own.
+    if (!workshop_.target.reuse_memory && std::ranges::all_of(program.instructions, has_shader))
+      interleave_branches(program);
+    return {};
   }
 
   const char* obstacle(const Instruction& instruction) const override { return find_obstacle(instruction); }
