@@ -28,30 +28,39 @@ bool reads_input_once(const Instruction& step) {
   return std::ranges::count_if(step.inputs, is_x) == 1;
 }
 
-// With one group.
-bool is_product(const Instruction& step) {
-  return is_float_convolution(step) && !step.as<Conv>()->depthwise &&
-         step.inputs[1]->shape[3] == step.inputs[0]->shape[3];
+// With nothing after it but its activation.
+bool is_quantized_convolution(const Instruction& step) {
+  return step.as<Conv>() != nullptr && !step.epilogue && step.inputs[0]->type.quantized() &&
+         step.outputs[0]->type.quantized() && step.inputs[1]->type.quantized() && step.inputs[1]->constant() &&
+         (step.inputs[2] == nullptr || (step.inputs[2]->constant() && is_integer(step.inputs[2]->type.data))) &&
+         find_obstacle(step) == nullptr;
 }
+
+bool has_one_group(const Instruction& convolution) {
+  return !convolution.as<Conv>()->depthwise && convolution.inputs[1]->shape[3] == convolution.inputs[0]->shape[3];
+}
+
+bool is_product(const Instruction& step) { return is_float_convolution(step) && has_one_group(step); }
 
 // Its epilogue reads no tensor, and its channels are whole vectors.
 bool suits_tail(const Instruction& step) {
-  return step.inputs.size() <= Epilogue::kFirstInput && !result_type(step).quantized() &&
-         step.outputs[0]->shape[3] % 4 == 0;
+  const bool is_plain = is_float_convolution(step) ? !result_type(step).quantized() : is_quantized_convolution(step);
+  return is_plain && step.inputs.size() <= Epilogue::kFirstInput && step.outputs[0]->shape[3] % 4 == 0;
 }
 
 bool is_depthwise_tail(const Instruction& step) {
   constexpr int64_t kMostTaps = 49;
-  if (!is_float_convolution(step) || !is_plain_depthwise(step) || !suits_tail(step)) return false;
+  if (!suits_tail(step) || !is_plain_depthwise(step)) return false;
   const Window& window = step.as<Conv>()->window;
-  return holds_floats(step.inputs[1]) && window.taps() <= kMostTaps && window.y.dilation == 1 && window.x.dilation == 1;
+  return holds_floats(step.inputs[1]) == holds_floats(step.inputs[0]) && window.taps() <= kMostTaps &&
+         window.y.dilation == 1 && window.x.dilation == 1;
 }
 
 bool is_mean_of(const Instruction& step, const Operand& image) {
   const Reduce* reduce = step.as<Reduce>();
   if (reduce == nullptr || reduce->mode != Reduce::Mode::kMean) return false;
   const Operand& x = *step.inputs[0];
-  return x.root() == image.root() && x.offset == image.offset && x.type == image.type &&
+  return x.root() == image.root() && x.offset == image.offset && x.type == image.type && holds_floats(&x) &&
          holds_floats(step.outputs[0]) &&
          Shape{reduce->outer, reduce->length, reduce->inner} ==
              Shape{image.shape[0], image.shape.product(1, 3), image.shape[3]};
@@ -94,7 +103,7 @@ class Fuser {
   void absorb_product(Instruction& step) {
     if (!is_depthwise_tail(step) || !reads_input_once(step)) return;
     Instruction* product = flow_.private_producer(step.inputs[0], step);
-    if (product == nullptr || !is_product(*product) || !suits_tail(*product) ||
+    if (product == nullptr || !suits_tail(*product) || !has_one_group(*product) ||
         product->outputs[0]->shape != step.inputs[0]->shape)
       return;
     // A shader has one formula.

@@ -1,6 +1,7 @@
 // Convolutions and matrix products.
 #include <algorithm>
 
+#include "base/elements.h"
 #include "base/half.h"
 #include "base/integer.h"
 #include "gpu/kernels.h"
@@ -36,6 +37,13 @@ void pack_weights(Launch& launch, const Operand& weights, bool half, const Weigh
                      [&weights, from, to, type](std::byte* packed) { from.pack(weights, to, type, packed); });
 }
 
+void round_result(Launch& launch, const TensorType& type) {
+  if (!type.quantized()) return;
+  const Term rounding = Expression::quantization(0, type);
+  launch.set_variants({1}, 2);
+  launch.set_sizes({bits_of(rounding.value), bits_of(rounding.range.min), bits_of(rounding.range.max)}, 16);
+}
+
 void set_epilogue(Launch& launch, const Instruction& instruction, bool whole_vectors) {
   const Epilogue& epilogue = *instruction.epilogue;
   int64_t per_channel = 0;
@@ -47,10 +55,8 @@ void set_epilogue(Launch& launch, const Instruction& instruction, bool whole_vec
     launch.read(Launch::kFirstFormulaInput + i, instruction.inputs[position], whole_vectors);
   }
   launch.set_formula(epilogue.expression);
-  launch.set_variants({per_channel, single, epilogue.type.quantized()});
-  if (!epilogue.type.quantized()) return;
-  const Term rounding = Expression::quantization(0, epilogue.type);
-  launch.set_sizes({bits_of(rounding.value), bits_of(rounding.range.min), bits_of(rounding.range.max)}, 16);
+  launch.set_variants({per_channel, single});
+  round_result(launch, epilogue.type);
 }
 
 // All that linear.glsl reads, except x and the weights.
@@ -147,6 +153,28 @@ void lower_for_matrix_units(const Site& site) {
   launch.groups = division.groups;
 }
 
+// A tail computes in real numbers, so it gets those that quantised weights stand for.
+void read_tail_weights(Launch& launch, const Instruction& depthwise) {
+  const Operand& weights = *depthwise.inputs[1];
+  const Operand* bias = depthwise.inputs[2];
+  if (!weights.type.quantized()) {
+    launch.read(kTailWeights, &weights, true);
+    return launch.read(kTailBias, bias, true);
+  }
+  std::vector<int32_t> factors;
+  std::vector<int32_t> summands;
+  for (int64_t i = 0; i < weights.elements(); ++i) {
+    const int64_t channel = i % weights.shape.last();
+    const float scale = weights.type.scale_at(channel);
+    factors.push_back(
+        bits_of(static_cast<float>(integer_at(weights, i) - weights.type.zero_point_at(channel)) * scale));
+    if (i == channel && bias != nullptr)
+      summands.push_back(bits_of(static_cast<float>(integer_at(*bias, i)) * depthwise.inputs[0]->type.scale * scale));
+  }
+  launch.read_table(kTailWeights, std::move(factors), DataType::kFloat32);
+  if (bias != nullptr) launch.read_table(kTailBias, std::move(summands), DataType::kFloat32);
+}
+
 void lower_with_tail(const Site& site, const Fused& fused) {
   const Tiling& t = site.tiling;
   const Division division(Product::of(fused.product), &fused, t);
@@ -161,10 +189,8 @@ void lower_with_tail(const Site& site, const Fused& fused) {
        y.stride, x.stride, y.before, x.before, bits_of(activation.min), bits_of(activation.max), division.region_start},
       27);
   if (tail_has_formula) launch.set_formula(fused.depthwise->epilogue->expression);
-  if (fused.depthwise) {
-    launch.read(kTailWeights, fused.depthwise->inputs[1], true);
-    launch.read(kTailBias, fused.depthwise->inputs[2], true);
-  }
+  round_result(launch, fused.product.outputs[0]->type);
+  if (fused.depthwise) read_tail_weights(launch, *fused.depthwise);
   if (!fused.mean) return;
   if (division.patches == 1) return launch.write(*fused.mean->outputs[0], true, kMeans);
 

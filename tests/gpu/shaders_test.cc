@@ -79,14 +79,14 @@ struct Layer {
   TensorType output;
 };
 
-Layer layer_for(Sketch& s, const Operand& x, const Shape& shape, int channel_axis) {
+Layer layer_for(Sketch& s, const Operand& x, const Shape& shape, int channel_axis, double chance_of_variable = 0.3) {
   const DataType data = x.type.data;
   const DataType stored = data == kFloat32 ? s.pick({kFloat32, kFloat32, kFloat16, kInt8})
                           : data == kUint8 ? kUint8
                                            : kInt8;
   Operand* weights = s.fixed(s.weight_type(stored, shape, s.chance(0.7) ? channel_axis : -1), shape);
   Operand* bias = s.fixed(data == kFloat32 ? kFloat32 : data == kInt16 ? kInt64 : kInt32, {shape[channel_axis]});
-  if (s.chance(0.3)) weights = s.variable_like(*weights);
+  if (s.chance(chance_of_variable)) weights = s.variable_like(*weights);
   const int64_t terms = shape.elements() / shape[channel_axis];
   return {weights, s.chance(0.8) ? bias : nullptr, s.type(data, std::sqrt(static_cast<float>(terms)))};
 }
@@ -200,6 +200,26 @@ TEST_P(Shaders, ScaledInputThatTheEpilogueNeedsToo) {
 TEST_P(Shaders, Tails) { check(3, bottleneck, {}, false, true); }
 
 TEST_P(Shaders, TailsOfHalves) { check(1, bottleneck, {.tolerance = 4e-3}, true, true); }
+
+TEST_P(Shaders, QuantizedTails) {
+  const auto build = [](Sketch& s) {
+    const DataType data = s.pick({kInt8, kUint8});
+    const int64_t channels = s.pick<int64_t>({4, 36});
+    Operand* x = image(s, data, s.pick<int64_t>({3, 16}));
+    for (const Shape& shape : {Shape{channels, 1, 1, x->shape[3]}, Shape{1, 3, 3, channels}}) {
+      Conv step;
+      step.depthwise = shape[0] == 1;
+      step.activation = s.activation();
+      step.window = {{shape[1], step.depthwise ? s.between(1, 2) : 1}, {shape[2]}};
+      step.window.y.pad_same(x->shape[1]);
+      step.window.x.pad_same(x->shape[2]);
+      const Layer layer = layer_for(s, *x, shape, step.depthwise ? 3 : 0, 0);
+      x = conv(s, step, x, layer.weights, layer.bias, layer.output);
+    }
+    return x;
+  };
+  check(1, build, {.steps = 0, .outliers = 0.01}, false, true);
+}
 
 // Where the device has them; elsewhere this is one more test of halves.
 TEST_P(Shaders, MatrixUnits) {
