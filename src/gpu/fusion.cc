@@ -48,7 +48,7 @@ bool suits_tail(const Instruction& step) {
   return is_plain && step.inputs.size() <= Epilogue::kFirstInput && step.outputs[0]->shape[3] % 4 == 0;
 }
 
-bool is_depthwise_tail(const Instruction& step) {
+bool is_fusable_depthwise(const Instruction& step) {
   constexpr int64_t kMostTaps = 49;
   if (!suits_tail(step) || !is_plain_depthwise(step)) return false;
   const Window& window = step.as<Conv>()->window;
@@ -101,7 +101,7 @@ class Fuser {
   }
 
   void absorb_product(Instruction& step) {
-    if (!is_depthwise_tail(step) || !reads_input_once(step)) return;
+    if (!is_fusable_depthwise(step) || !reads_input_once(step)) return;
     Instruction* product = flow_.private_producer(step.inputs[0], step);
     if (product == nullptr || !suits_tail(*product) || !has_one_group(*product) ||
         product->outputs[0]->shape != step.inputs[0]->shape)
@@ -113,6 +113,20 @@ class Fuser {
     fused->product = *product;
     fused->depthwise = step;
     flow_.remove(*product);
+    replace(step, std::move(fused));
+  }
+
+  // As in a block whose input is needed again for its sum, so that the depthwise convolution can be no tail.
+  void absorb_head(Instruction& step) {
+    if (!is_product(step) || !reads_input_once(step) || Product::of(step).geometry != Product::kPlainRows) return;
+    Instruction* head = flow_.private_producer(step.inputs[0], step);
+    if (head == nullptr || !is_fusable_depthwise(*head) || head->epilogue ||
+        head->outputs[0]->shape != step.inputs[0]->shape)
+      return;
+    auto fused = std::make_shared<Fused>();
+    fused->product = step;
+    fused->head = *head;
+    flow_.remove(*head);
     replace(step, std::move(fused));
   }
 
@@ -134,6 +148,11 @@ class Fuser {
   void replace(Instruction& step, std::shared_ptr<Fused> fused) {
     Instruction whole{fused, fused->product.inputs, fused->last_convolution().outputs, fused->product.source};
     if (fused->factors != nullptr) whole.inputs.push_back(fused->factors);
+    if (fused->head) {
+      whole.inputs[0] = fused->head->inputs[0];
+      whole.inputs.insert(whole.inputs.end(), fused->head->inputs.begin() + 1, fused->head->inputs.end());
+      whole.outputs.push_back(fused->head->outputs[0]);
+    }
     if (fused->depthwise) {
       whole.inputs.insert(whole.inputs.end(), fused->depthwise->inputs.begin() + 1, fused->depthwise->inputs.end());
       whole.outputs.push_back(fused->product.outputs[0]);
@@ -149,11 +168,12 @@ class Fuser {
 
 }  // namespace
 
-void fuse_into_products(Program& program, bool with_tails) {
+void fuse_into_products(Program& program, bool tuned) {
   Fuser fuser(program);
   for (Instruction& step : program.instructions) {
     fuser.absorb_factors(step);
-    if (!with_tails) continue;
+    if (!tuned) continue;
+    fuser.absorb_head(step);
     fuser.absorb_product(step);
     fuser.absorb_into_producer(step);
   }

@@ -12,10 +12,13 @@ struct Fused : PrimitiveOf<PrimitiveKind::kGpu> {
   Instruction product;
   // Either a factor for each channel of the product's input,
   Operand* factors = nullptr;
+  // or a head: the depthwise convolution that makes that input,
+  std::optional<Instruction> head;
   // or a tail: one or both of these, in this order. Only the first reads the product's result.
   std::optional<Instruction> depthwise;
   std::optional<Instruction> mean;
 
+  bool has_tail() const { return depthwise || mean; }
   // The step whose result the mean is of.
   const Instruction& last_convolution() const { return depthwise ? *depthwise : product; }
 
@@ -24,7 +27,7 @@ struct Fused : PrimitiveOf<PrimitiveKind::kGpu> {
   }
 };
 
-// The last of the passes. Tails need their sizes compiled in, and whether they pay is for the tuner to find.
-void fuse_into_products(Program& program, bool with_tails);
+// The last of the passes. Heads and tails need their sizes compiled in, and whether they pay is for the tuner to find.
+void fuse_into_products(Program& program, bool tuned);
 
 }  // namespace rp::gpu

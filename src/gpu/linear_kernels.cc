@@ -12,7 +12,7 @@
 namespace rp::gpu {
 namespace {
 
-// The tensors of shaders/linear.glsl, gemm.comp and tail.glsl.
+// The tensors of shaders/linear.glsl, gemm.comp, head.glsl and tail.glsl.
 enum Slot : size_t {
   kX = 1,
   kWeights,
@@ -21,6 +21,8 @@ enum Slot : size_t {
   kZeros,
   kMatrixTable,
   kFactors,
+  kHeadWeights = kMatrixTable,
+  kHeadBias,
   kTailWeights = 13,
   kTailBias,
   kMeans
@@ -153,6 +155,26 @@ void lower_for_matrix_units(const Site& site) {
   launch.groups = division.groups;
 }
 
+// As head.glsl and tail.glsl both read it. `region_start` is where shared memory is theirs.
+void set_neighbour(Launch& launch, const Window& window, Clamp activation, int64_t region_start) {
+  const auto& [y, x] = window;
+  launch.set_sizes({y.size, x.size, y.stride, x.stride, y.before, x.before, bits_of(activation.min),
+                    bits_of(activation.max), region_start},
+                   33);
+}
+
+void lower_with_head(const Site& site, const Fused& fused) {
+  const Instruction& head = *fused.head;
+  Launch& launch = launch_product(site, fused.product);
+  launch.read(kX, head.inputs[0], true);
+  launch.read(kHeadWeights, head.inputs[1], true);
+  launch.read(kHeadBias, head.inputs[2], true);
+  launch.set_variants({1}, 10);
+  launch.set_sizes({head.inputs[0]->shape[1], head.inputs[0]->shape[2]}, 27);
+  set_neighbour(launch, head.as<Conv>()->window, head.as<Conv>()->activation,
+                Division(Product::of(fused.product), nullptr, site.tiling).region_start);
+}
+
 // A tail computes in real numbers, so it gets those that quantised weights stand for.
 void read_tail_weights(Launch& launch, const Instruction& depthwise) {
   const Operand& weights = *depthwise.inputs[1];
@@ -179,15 +201,12 @@ void lower_with_tail(const Site& site, const Fused& fused) {
   const Tiling& t = site.tiling;
   const Division division(Product::of(fused.product), &fused, t);
   const Shape& out = site.out().shape;
-  const auto [y, x] = tail_window(fused);
   const Clamp activation = fused.depthwise ? fused.depthwise->as<Conv>()->activation : Clamp{};
   const bool tail_has_formula = fused.depthwise && fused.depthwise->epilogue;
   Launch& launch = launch_product(site, fused.product, &fused);
   launch.set_variants({1 + (fused.product.epilogue ? 2 : 0) + (tail_has_formula ? 4 : 0)}, 9);
-  launch.set_sizes(
-      {out[1], out[2], t.patch_height, t.patch_width, division.region_height, division.region_width, y.size, x.size,
-       y.stride, x.stride, y.before, x.before, bits_of(activation.min), bits_of(activation.max), division.region_start},
-      27);
+  launch.set_sizes({out[1], out[2], t.patch_height, t.patch_width, division.region_height, division.region_width}, 27);
+  set_neighbour(launch, tail_window(fused), activation, division.region_start);
   if (tail_has_formula) launch.set_formula(fused.depthwise->epilogue->expression);
   round_result(launch, fused.product.outputs[0]->type);
   if (fused.depthwise) read_tail_weights(launch, *fused.depthwise);
@@ -231,6 +250,8 @@ void lower_fused(const Site& site) {
     return launch_product(site, fused.product).read(kFactors, fused.factors, fused.factors->elements() % 4 == 0);
   }
   if (site.tiling.patch_height != 0) return lower_with_tail(site, fused);
+  if (site.tiling.with_head != 0) return lower_with_head(site, fused);
+  if (fused.head) lower(*fused.head, site.arena, site.target, {}, site.launches);
   lower(fused.product, site.arena, site.target, site.tiling, site.launches);
   if (fused.depthwise) lower(*fused.depthwise, site.arena, site.target, {}, site.launches);
   if (fused.mean) lower(*fused.mean, site.arena, site.target, {}, site.launches);

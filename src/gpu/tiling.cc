@@ -24,6 +24,9 @@ Division::Division(const Product& product, const Fused* fused, const Tiling& t) 
   if (t.uses_matrix_units()) {
     shared_vectors = int64_t{t.threads()} / 2 * t.rows * (std::max(2 * t.depth_tiles, 4 * t.columns) + 1);
     row_groups = ceil_div(row_groups, 16);
+  } else if (t.with_head != 0) {
+    region_start = shared_vectors;
+    shared_vectors += int64_t{t.rows} * t.row_threads * (product.weights.depth / 4 | 1);
   } else if (fused != nullptr) {
     const Window window = tail_window(*fused);
     const Shape& out = fused->last_convolution().outputs[0]->shape;

@@ -22,6 +22,7 @@ struct Tiling {
   // If not 0, the tiling is for shaders/matrix_units.comp, and a round takes this many tiles of 16 x 16 in depth. Rows
   // and columns then count such tiles, too, and slices and row threads count subgroups of 32.
   int32_t depth_tiles = 0;
+  int32_t with_head = 0;  // If 0, a head has a dispatch of its own.
 
   bool uses_matrix_units() const { return depth_tiles != 0; }
   int32_t slices() const { return depth_slices * tap_slices; }

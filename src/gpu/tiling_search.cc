@@ -8,6 +8,7 @@
 #include <map>
 
 #include "base/integer.h"
+#include "primitives/conv.h"
 
 namespace rp::gpu {
 namespace {
@@ -29,7 +30,8 @@ class Search {
  public:
   Search(const Instruction& step, const Fused* fused, const Target& target)
       : product_(Product::of(step)),
-        tail_(fused != nullptr && fused->factors == nullptr ? fused : nullptr),
+        head_(fused != nullptr && fused->head ? &fused->head->as<Conv>()->window : nullptr),
+        tail_(fused != nullptr && fused->has_tail() ? fused : nullptr),
         target_(target),
         discrete_(target.device.kind == DeviceKind::kDiscrete),
         cores_(target.device.cores != 0 ? target.device.cores
@@ -39,7 +41,8 @@ class Search {
         steps_(ceil_div<int64_t>(product_.weights.depth, 4)),
         x_bytes_(static_cast<double>(element_size(step.inputs[0]->type.data))),
         weight_bytes_(std::min(static_cast<double>(element_size(step.inputs[1]->type.data)), target.half ? 2.0 : 4.0)) {
-    if (target.device.has_matrix_units && target.half && fused == tail_ && suits_matrix_units(step, product_))
+    const bool has_factors = fused != nullptr && fused->factors != nullptr;
+    if (target.device.has_matrix_units && target.half && !has_factors && suits_matrix_units(step, product_))
       try_matrix_units();
     for (const int32_t columns : {1, 2, 4, 8, 16}) {
       if (columns > 1 && 2 * columns >= product_.weights.columns) break;
@@ -88,7 +91,8 @@ class Search {
   void try_rows(Tiling t) {
     for (const int32_t row_threads : {1, 2, 4, 7, 8, 14, 16, 32, 64}) {
       t.row_threads = row_threads;
-      if (int64_t{t.rows} * row_threads < 2 * product_.rows()) consider(t);
+      if (int64_t{t.rows} * row_threads >= 2 * product_.rows()) break;
+      for (t.with_head = 0; t.with_head <= (head_ != nullptr ? 1 : 0); ++t.with_head) consider(t);
     }
   }
 
@@ -119,8 +123,10 @@ class Search {
     if (16 * division.shared_vectors > target_.device.max_shared_bytes) return;
     const double groups = up(division.groups, cores_);
     double cycles = t.uses_matrix_units() ? cycles_on_matrix_units(t, groups) : cycles_of_product(t, groups);
+    if (head_ != nullptr) cycles += cycles_of_head(t, groups);
     if (tail_ != nullptr) cycles += cycles_of_tail(t, groups, division.patches);
-    const std::array<int32_t, 5> kind{t.rows, t.columns, t.patch_height != 0, t.uses_matrix_units(), t.threads() > 256};
+    const std::array<int32_t, 5> kind{t.rows, t.columns, t.patch_height != 0 || t.with_head != 0, t.uses_matrix_units(),
+                                      t.threads() > 256};
     auto& best = best_.try_emplace(kind, HUGE_VAL, t).first->second;
     if (cycles < best.first) best = {cycles, t};
   }
@@ -153,6 +159,14 @@ class Search {
            up(groups * t.threads(), 1024) * waiting;
   }
 
+  // Not fitted: these are the product's factors for the same loads.
+  double cycles_of_head(const Tiling& t, double groups) const {
+    const auto taps = static_cast<double>(head_->taps());
+    if (t.with_head == 0) return kDispatchCycles + 0.05 * up(product_.in.elements(), cores_) * (taps + 4);
+    const double rounds = up(int64_t{t.rows} * t.row_threads * steps_, t.threads());
+    return rounds * (9 * groups * up(t.threads(), 32) * taps + 530 * up(groups * t.threads(), 1024));
+  }
+
   double cycles_of_tail(const Tiling& t, double groups, int64_t patches) const {
     const Window window = tail_window(*tail_);
     const auto taps = static_cast<double>(window.taps());
@@ -167,6 +181,7 @@ class Search {
   }
 
   Product product_;
+  const Window* head_;
   const Fused* tail_;
   const Target& target_;
   bool discrete_;

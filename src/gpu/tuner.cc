@@ -30,7 +30,8 @@ class Tuner {
       std::vector<Launch> launches;
       plan.lower(*step, {}, launches);
       std::string& key = keys_.emplace_back();
-      if (launches.empty() || launches[0].specialization.shader != "gemm") continue;
+      if (std::ranges::none_of(launches, [](const Launch& launch) { return launch.specialization.shader == "gemm"; }))
+        continue;
       for (const Launch& launch : launches) key += launch.specialization.text(Specialization::kOffsets);
       // An application's device lacks them, though the GPU is the same.
       if (workshop.target.half && workshop.target.device.has_matrix_units) key += "matrix units";

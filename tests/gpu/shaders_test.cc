@@ -201,6 +201,25 @@ TEST_P(Shaders, Tails) { check(3, bottleneck, {}, false, true); }
 
 TEST_P(Shaders, TailsOfHalves) { check(1, bottleneck, {.tolerance = 4e-3}, true, true); }
 
+// A depthwise convolution, a pointwise one, and a sum.
+Operand* separable_block(Sketch& s) {
+  const int64_t depth = s.pick<int64_t>({4, 28, 72}), channels = s.pick<int64_t>({3, 24, 70}),
+                size = s.pick<int64_t>({3, 5});
+  Operand* x = unary(s, Opcode::kNeg, image(s, kFloat32, depth));
+  Conv step;
+  step.depthwise = true;
+  step.activation = s.activation();
+  step.window = {{size, s.between(1, 2)}, {3, s.between(1, 2)}};
+  step.window.y.pad_same(x->shape[1]);
+  step.window.x.pad_same(x->shape[2]);
+  Operand* weights = s.fixed(s.pick({kFloat32, kFloat16}), {1, size, 3, depth});
+  x = conv(s, step, x, weights, s.chance(0.8) ? s.fixed(kFloat32, {depth}) : nullptr, kFloat32);
+  x = conv(s, {}, x, s.fixed(kFloat32, {channels, 1, 1, depth}), s.fixed(kFloat32, {channels}), kFloat32);
+  return binary(s, Opcode::kAdd, x, s.variable(kFloat32, x->shape));
+}
+
+TEST_P(Shaders, Heads) { check(1, separable_block, {}, false, true); }
+
 TEST_P(Shaders, QuantizedTails) {
   const auto build = [](Sketch& s) {
     const DataType data = s.pick({kInt8, kUint8});

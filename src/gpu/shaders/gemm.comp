@@ -15,6 +15,7 @@
 #define PACKED V11  // The weights are [taps, depth, columns], with the last two padded to multiples of 4.
 #define TAP_SLICES V12
 #define HAS_TAIL (V13 != 0)
+#define HAS_HEAD (V14 != 0)  // It takes the slots of the table and the factors.
 #define DEPTH S19
 #define COLUMNS S20
 #define OUT_CHANNELS S21
@@ -33,6 +34,7 @@
 // Many slices are first added up to so many.
 #define PARTS (SLICES >= max(128, 16 * TILE_ROWS) ? 16 : SLICES >= max(32, 8 * TILE_ROWS) ? 8 : SLICES)
 
+#include "head.glsl"
 #include "tail.glsl"
 
 // The input that reaches a position through a tap of a transposed convolution, or -1.
@@ -72,7 +74,7 @@ void main() {
   int row_count = HAS_TAIL ? REGION_HEIGHT * REGION_WIDTH : PIXELS;
   bool has_column = column < COLUMNS && matrix < MATRICES;
   bool has_tile = has_column && first_row < row_count;
-  ivec4 starts = F6 != 0 && has_tile ? signed4(load_bits4(MATRIX_TABLE, 4 * matrix, 4)) : ivec4(0);
+  ivec4 starts = F6 != 0 && !HAS_HEAD && has_tile ? signed4(load_bits4(MATRIX_TABLE, 4 * matrix, 4)) : ivec4(0);
 
   // What is needed last is asked for first, so that no one waits for it.
   vec4 tail_weights = HAS_TAIL && has_column ? load_tail_weights(column) : vec4(0.0);
@@ -86,6 +88,7 @@ void main() {
     sums[r] = vec4(0.0);
   }
 
+  if (HAS_HEAD) run_head(block * ROW_THREADS * TILE_ROWS, ROW_THREADS * TILE_ROWS);
   if (has_tile) {
     vec4 zeros = weight_zeros(starts.w + column, count);
     int taps = GEOMETRY == PLAIN_ROWS ? 1 : TAPS_Y * TAPS_X;
@@ -102,7 +105,8 @@ void main() {
           if (F5 != 0) w[i] -= zeros;
         }
         UNROLL for (int r = 0; r < TILE_ROWS; ++r) {
-          vec4 x = load_x(starts.x + max(rows[r], 0), k);
+          vec4 x = HAS_HEAD ? result_of_head(first_row + r - block * ROW_THREADS * TILE_ROWS, k)
+                            : load_x(starts.x + max(rows[r], 0), k);
           if (GEOMETRY != PLAIN_ROWS && rows[r] < 0) x = vec4(0.0);
           sums[r] = sums[r] + x.x * w[0] + x.y * w[1] + x.z * w[2];
           if (BAKED == 0 || DEPTH >= 4) sums[r] += x.w * w[3];
