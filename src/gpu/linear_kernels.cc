@@ -175,7 +175,6 @@ void lower_with_head(const Site& site, const Fused& fused) {
                 Division(Product::of(fused.product), nullptr, site.tiling).region_start);
 }
 
-// A tail computes in real numbers, so it gets those that quantised weights stand for.
 void read_tail_weights(Launch& launch, const Instruction& depthwise) {
   const Operand& weights = *depthwise.inputs[1];
   const Operand* bias = depthwise.inputs[2];
@@ -183,18 +182,17 @@ void read_tail_weights(Launch& launch, const Instruction& depthwise) {
     launch.read(kTailWeights, &weights, true);
     return launch.read(kTailBias, bias, true);
   }
-  std::vector<int32_t> factors;
-  std::vector<int32_t> summands;
-  for (int64_t i = 0; i < weights.elements(); ++i) {
-    const int64_t channel = i % weights.shape.last();
-    const float scale = weights.type.scale_at(channel);
-    factors.push_back(
-        bits_of(static_cast<float>(integer_at(weights, i) - weights.type.zero_point_at(channel)) * scale));
-    if (i == channel && bias != nullptr)
-      summands.push_back(bits_of(static_cast<float>(integer_at(*bias, i)) * depthwise.inputs[0]->type.scale * scale));
-  }
-  launch.read_table(kTailWeights, std::move(factors), DataType::kFloat32);
-  if (bias != nullptr) launch.read_table(kTailBias, std::move(summands), DataType::kFloat32);
+  const int64_t channels = weights.shape.last();
+  std::vector<int32_t> steps;
+  for (int64_t i = 0; i < weights.elements(); ++i)
+    steps.push_back(bits_of(static_cast<float>(integer_at(weights, i) - weights.type.zero_point_at(i % channels))));
+  launch.read_table(kTailWeights, std::move(steps), DataType::kFloat32);
+  std::vector<int32_t> finish;
+  for (int64_t c = 0; c < channels; ++c)
+    finish.push_back(bits_of(bias != nullptr ? static_cast<float>(integer_at(*bias, c)) : 0));
+  for (int64_t c = 0; c < channels; ++c)
+    finish.push_back(bits_of(depthwise.inputs[0]->type.scale_at(0) * weights.type.scale_at(c)));
+  launch.read_table(kTailBias, std::move(finish), DataType::kFloat32);
 }
 
 void lower_with_tail(const Site& site, const Fused& fused) {

@@ -137,7 +137,7 @@ void main() {
     if (r >= own_rows) continue;
     if (SLICES > 1) sums[own] = sum_shared(r * PITCH + first_slice, COLUMN_THREADS, PARTS, PARTS);
     vec4 result = activate(sums[own], bias, starts.w + column, count);
-    sums[own] = HAS_TAIL ? apply_formula(round_result(result), FORMULA_ON_PRODUCT)
+    sums[own] = HAS_TAIL ? prepare_for_tail(result)
                          : apply_epilogue(result, first_index + r * OUT_CHANNELS, starts.w + column, count);
   }
   UNROLL for (int own = 0; own < OWN_ROWS; ++own) {

@@ -12,6 +12,7 @@
 #define PER_CHANNEL_INPUTS V4  // Bit i is set where the epilogue's input i has one element a channel,
 #define SINGLE_INPUTS V5       // or just one.
 #define ROUNDS_RESULT V6       // The epilogue or the tail starts from a quantised result.
+#define ROUNDING floats_of4(unsigned4(ivec4(S16, S17, S18, 0)))
 
 vec4 weight_zeros(int channel, int count) { return F5 != 0 ? load_stored4(ZEROS, channel, count) : vec4(0.0); }
 
@@ -29,14 +30,10 @@ vec4 activate(vec4 sum, vec4 bias, int channel, int count) {
   return limit(sum, LEAST, MOST);
 }
 
-vec4 round_result(vec4 result) {
-  return ROUNDS_RESULT != 0 ? round_to_steps(result, floats_of4(unsigned4(ivec4(S16, S17, S18, 0)))) : result;
-}
-
 vec4 apply_epilogue(vec4 result, int index, int channel, int count) {
   if (TERM_COUNT == 0) return result;
   vec4 inputs[8];
-  inputs[0] = round_result(result);
+  inputs[0] = ROUNDS_RESULT != 0 ? round_to_steps(result, ROUNDING) : result;
   FOR_EACH_INPUT(LOAD_INPUT)
   return evaluate(inputs);
 }

@@ -3,7 +3,7 @@
 // are compiled in.
 
 #define TAIL_WEIGHTS T13  // Absent where only the mean follows.
-#define TAIL_BIAS T14
+#define TAIL_BIAS T14     // Where it counts steps, each channel's scale follows.
 #define MEANS T15  // If present, gets each patch's share.
 #define FORMULA_ON_PRODUCT ((V13 & 2) != 0)
 #define FORMULA_ON_TAIL ((V13 & 4) != 0)
@@ -59,7 +59,12 @@ vec4 apply_formula(vec4 x, bool applies) {
   return evaluate(inputs);
 }
 
-vec4 convolve_region(ivec4 region, int y, int x, int vector) {
+// Sums of whole steps are exact, so a quantised tail gives the same bits as a dispatch of its own.
+vec4 prepare_for_tail(vec4 result) {
+  return ROUNDS_RESULT != 0 ? count_steps(result, ROUNDING) : apply_formula(result, FORMULA_ON_PRODUCT);
+}
+
+vec4 convolve_region(ivec4 region, int y, int x, int vector, vec4 scale) {
   vec4 sum = floats_of4(SHARED(WEIGHTS_START + TAIL_TAPS * COLUMN_THREADS + vector));
   int top = y * TAIL_STRIDE_Y - TAIL_BEFORE_Y - region.y;
   int left = x * TAIL_STRIDE_X - TAIL_BEFORE_X - region.x;
@@ -71,10 +76,11 @@ vec4 convolve_region(ivec4 region, int y, int x, int vector) {
              floats_of4(SHARED(WEIGHTS_START + tap * COLUMN_THREADS + vector));
     }
   }
-  return apply_formula(limit(sum, TAIL_LEAST, TAIL_MOST), FORMULA_ON_TAIL);
+  return apply_formula(limit(sum * scale, TAIL_LEAST, TAIL_MOST), FORMULA_ON_TAIL);
 }
 
 void run_tail(int block, int channel, vec4 weights, bool works) {
+  vec4 scale = ROUNDS_RESULT != 0 && works ? load_stored4(TAIL_BIAS, COLUMNS + channel, 4) : vec4(1.0);
   if (LOCAL_ID < (TAIL_TAPS + 1) * COLUMN_THREADS) SHARED(WEIGHTS_START + LOCAL_ID) = bits_of4(weights);
   SYNCHRONIZE;
   int vector = LOCAL_ID % COLUMN_THREADS;
@@ -85,7 +91,7 @@ void run_tail(int block, int channel, vec4 weights, bool works) {
     int y = first.y + (done + lane) / PATCH_WIDTH;
     int x = first.x + (done + lane) % PATCH_WIDTH;
     if (works && y < min(first.y + PATCH_HEIGHT, TAIL_HEIGHT) && x < TAIL_WIDTH) {
-      vec4 result = convolve_region(locate_region(block), y, x, vector);
+      vec4 result = convolve_region(locate_region(block), y, x, vector, scale);
       store4(OUTPUT, ((first.z * TAIL_HEIGHT + y) * TAIL_WIDTH + x) * COLUMNS + channel, 4, result);
       total += result;
     }
