@@ -26,6 +26,7 @@ void bind(rp::testing::Application& application, redpoll_tensor* tensor) {
 // Of the runs in the last third of a second and a half; until then the GPU's clock may be rising.
 double median_milliseconds(redpoll_runner* runner) {
   using Clock = std::chrono::steady_clock;
+  check(redpoll_runner_run(runner));  // Some drivers finish compiling only now.
   std::vector<double> times;
   for (const auto end = Clock::now() + std::chrono::milliseconds(1500); Clock::now() < end;) {
     const auto start = Clock::now();
