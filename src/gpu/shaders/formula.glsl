@@ -82,7 +82,9 @@ vec4 angle(vec4 y, vec4 x) {
 }
 
 // `term` holds a value, and a range.
-vec4 count_steps(vec4 a, vec4 term) { return limit(roundEven(choose(is_nan(a), vec4(0.0), a) / term.x), term.y, term.z); }
+vec4 count_steps(vec4 a, vec4 term) {
+  return limit(roundEven(choose(is_nan(a), vec4(0.0), a) / term.x), term.y, term.z);
+}
 
 vec4 round_to_steps(vec4 a, vec4 term) { return count_steps(a, term) * term.x; }
 

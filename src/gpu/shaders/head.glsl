@@ -1,4 +1,4 @@
-// What may precede a pointwise product in the same dispatch: a depthwise convolution. A group computes it for all of its
+// What may precede a pointwise product in the same dispatch: a depthwise convolution. A group computes it for its
 // rows, into shared memory. Channels come in whole vectors, and all sizes are compiled in.
 
 #define HEAD_WEIGHTS T6
