@@ -12,13 +12,22 @@ target_link_libraries(redpoll_engine PUBLIC ${redpoll_system_libraries} PRIVATE 
 # For selection/kept.h.
 list(TRANSFORM redpoll_selection REPLACE ".+" ", \"\\0\"" OUTPUT_VARIABLE lines)
 list(JOIN lines "" lines)
-file(CONFIGURE OUTPUT selection/selection.inc CONTENT "inline constexpr std::string_view kSelection[] = {\"\"${lines}};\n")
+set(keeps_gpu true)
+if(redpoll_selection AND NOT REDPOLL_GPU)
+  set(keeps_gpu false)
+endif()
+file(CONFIGURE OUTPUT selection/selection.inc CONTENT "inline constexpr bool kKeepsGpu = ${keeps_gpu};
+inline constexpr std::string_view kSelection[] = {\"\"${lines}};\n")
 target_include_directories(redpoll_engine PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/selection)
 
-# Loading and planning are built for size; what a run spends its time in is built for speed.
+# Loading and planning are built for size, and what a run spends its time in for speed. A selective build has
+# selection/shrink.cmake.
 target_compile_options(redpoll_engine PRIVATE $<$<CONFIG:Release>:-O2>)
+if(NOT redpoll_selection)
+  set(for_size $<$<CONFIG:Release>:-Os>)
+endif()
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS graph/*.cc import/*.cc ops/*.cc passes/*.cc selection/*.cc)
-redpoll_add_batches(redpoll_engine SOURCES ${cold_sources} OPTIONS $<$<CONFIG:Release>:-Os>)
+redpoll_add_batches(redpoll_engine SOURCES ${cold_sources} OPTIONS ${for_size})
 file(GLOB hot_sources CONFIGURE_DEPENDS base/*.cc cpu/*.cc frame/*.cc primitives/*.cc runtime/*.cc)
 list(FILTER hot_sources EXCLUDE REGEX "/plain_folds.cc$")
 redpoll_add_batches(redpoll_engine SOURCES ${hot_sources})
@@ -31,7 +40,7 @@ else()
   list(REMOVE_ITEM api_sources ${CMAKE_CURRENT_SOURCE_DIR}/api/gpu.cc)
 endif()
 target_sources(redpoll_engine PRIVATE ${api_sources})
-set_source_files_properties(${api_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+set_source_files_properties(${api_sources} PROPERTIES COMPILE_OPTIONS "${for_size}")
 
 include(cpu/tiers.cmake)
 if(REDPOLL_GPU)
@@ -56,7 +65,7 @@ endif()
 
 add_library(redpoll SHARED ${shared_objects})
 target_include_directories(redpoll PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_compile_options(redpoll PRIVATE -fno-exceptions -fno-rtti -ffunction-sections -Os)
+target_compile_options(redpoll PRIVATE -fno-exceptions -fno-rtti -Os)
 add_dependencies(redpoll redpoll_engine)
 add_library(redpoll_static STATIC $<TARGET_OBJECTS:redpoll_engine>)
 foreach(library redpoll redpoll_static)
@@ -75,6 +84,10 @@ endif()
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 set_target_properties(redpoll PROPERTIES SOVERSION 0 LINK_DEPENDS ${exports})
 target_link_options(redpoll PRIVATE LINKER:--version-script=${exports} LINKER:--gc-sections)
+
+if(redpoll_selection)
+  include(selection/shrink.cmake)
+endif()
 
 install(TARGETS redpoll redpoll_static EXPORT redpoll)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/redpoll TYPE INCLUDE)

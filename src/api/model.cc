@@ -9,6 +9,7 @@
 #include "import/foreign_files.h"
 #include "import/import.h"
 #include "passes/graph_passes.h"
+#include "selection/require.h"
 
 namespace rp {
 namespace {
@@ -34,7 +35,8 @@ Status load(Model& model, Bytes bytes, const redpoll_options* options) {
 
 Status open(Model& model, const char* path) {
   Status status = model.file.open(path);
-  if (!status.ok() && is_directory(path)) RP_TRY(refuse_foreign_folder(path).within(format("{}", Quoted{path})));
+  if (!status.ok() && !is_selective_build() && is_directory(path))
+    RP_TRY(refuse_foreign_folder(path).within(format("{}", Quoted{path})));
   return status;
 }
 

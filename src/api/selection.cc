@@ -8,6 +8,7 @@
 #include "graph/op.h"
 #include "graph/validate.h"
 #include "ops/control_flow.h"
+#include "ops/resource_variable.h"
 #include "ops/slice.h"
 #include "primitives/conv.h"
 #include "primitives/matmul.h"
@@ -51,10 +52,12 @@ void add_features(const Module& module, Needs& needs) {
   if (module.graphs.size() > 1) needs.add({Part::kControlFlow, Part::kMovingSlices});
   for (const Graph& graph : module.graphs) {
     for (const Value& value : graph.values) {
+      if (is_complex(value.type.data)) needs.add(Part::kComplex);
       if (value.type.data == DataType::kFloat16) needs.add(Part::kFloat16);
-      if (value.type.data == DataType::kResource) needs.add(Part::kVariables);
     }
     for (const Node& node : graph.nodes) {
+      if (node.op->as<ops::ReadResource>() != nullptr || node.op->as<ops::AssignResource>() != nullptr)
+        needs.add(Part::kVariables);
       const auto* slice = node.op->as<ops::Slice>();
       const auto* strided = node.op->as<ops::StridedSlice>();
       if ((slice != nullptr && slice->moving != 0) || (strided != nullptr && strided->moving != 0))

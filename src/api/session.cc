@@ -11,6 +11,7 @@
 #include "cpu/cpu_backend.h"
 #include "graph/validate.h"
 #include "ops/variable_tensors.h"
+#include "selection/kept.h"
 
 namespace rp {
 
@@ -36,7 +37,7 @@ redpoll_tensor* Entry::handle(ValueId id) {
     tensor->module = context_.module;
     const Side side = sides_[static_cast<size_t>(id)];
     if (executor_ && (context_.preserve_tensors || side != Side::kNone)) tensor->slot = executor_->find_slot(id);
-    if (side != Side::kOutput) {
+    if (kKeeps<Part::kVariables> && side != Side::kOutput) {
       if (Slot* state = ops::find_variable(graph_, id, context_.resources)) tensor->slot = state;
     }
   }

@@ -17,7 +17,6 @@ namespace cpu {
 namespace {
 
 constexpr bool kKeepsGemm = kKeepsAny<Part::kGemmF32, Part::kGemmU8, Part::kDynamicRange>;
-constexpr bool kKeepsAttention = kKeeps<Part::kGemmF32, Part::kSoftmax>;
 
 bool fits_a_kernel(const Instruction& instruction) {
   switch (instruction.primitive->kind()) {
@@ -25,8 +24,8 @@ bool fits_a_kernel(const Instruction& instruction) {
     case PrimitiveKind::kMatMul: return linear_fits(instruction);
     case PrimitiveKind::kElementwise: return elementwise_fits(instruction);
     case PrimitiveKind::kPool: return kKeeps<Part::kPool> && pool_fits(instruction);
-    case PrimitiveKind::kReduce: return kKeeps<Part::kReduce> && reduce_fits(instruction);
-    case PrimitiveKind::kScan: return kKeeps<Part::kReduce> && plain_fold_fits(instruction);
+    case PrimitiveKind::kReduce: return kKeepsAny<Part::kReduce, Part::kPlainFolds> && reduce_fits(instruction);
+    case PrimitiveKind::kScan: return kKeeps<Part::kPlainFolds> && plain_fold_fits(instruction);
     case PrimitiveKind::kResize: return kKeeps<Part::kResize> && resize_fits(instruction);
     case PrimitiveKind::kSoftmax: return kKeeps<Part::kSoftmax> && softmax_fits(instruction);
     case PrimitiveKind::kRecurrent: return kKeeps<Part::kRecurrent> && recurrent_fits(instruction);
@@ -56,13 +55,14 @@ Status make_kernel(const Target& target, const Instruction& instruction, bool is
   if (kind == kElementwise) kernel = make_elementwise(target, instruction);
   if (kind == kCopy) kernel = make_copy(target, instruction);
   if (kKeeps<Part::kPool> && kind == kPool) kernel = make_pool(target, instruction);
-  if (kKeeps<Part::kReduce> && kind == kReduce) kernel = make_reduce(target, instruction);
-  if (kKeeps<Part::kReduce> && kind == kScan) kernel = make_plain_fold(target, instruction);
+  if (kKeeps<Part::kPlainFolds> && (kind == kScan || kind == kReduce) && plain_fold_fits(instruction))
+    kernel = make_plain_fold(target, instruction);
+  if (kKeeps<Part::kReduce> && kind == kReduce && !kernel) kernel = make_reduce(target, instruction);
   if (kKeeps<Part::kResize> && kind == kResize) kernel = make_resize(target, instruction);
   if (kKeeps<Part::kSoftmax> && kind == kSoftmax) kernel = make_softmax(target, instruction);
   if (kKeeps<Part::kGather> && kind == kGather) kernel = make_gather(target, instruction);
   if (kKeeps<Part::kSort> && kind == kSort) kernel = make_sort(target, instruction);
-  if (kKeepsAttention && kind == kAttention) kernel = make_attention(target, instruction);
+  if (kKeeps<Part::kAttention> && kind == kAttention) kernel = make_attention(target, instruction);
   if (kKeeps<Part::kRecurrent> && kind == kRecurrent) return make_recurrent(target, instruction, kernel);
   if (kKeeps<Part::kIntegerLstm> && kind == kIntegerLstm) return make_integer_lstm(target, instruction, kernel);
   if (kKeeps<Part::kConv> && kind == kChain) return make_chain(target, instruction, &make_layer, kernel);
@@ -90,14 +90,14 @@ class CpuBackend final : public Backend {
       if (!kSelective) static_cast<void>(require_parts(instruction));
     }
     if (kKeeps<Part::kConvTranspose>) RP_TRY(split_transposed_convolutions(program));
-    if (kKeeps<Part::kConv>) absorb_padding(program);
-    if (kKeepsAny<Part::kConv, Part::kPool>) RP_TRY(normalize_windows(program));
+    if (kKeeps<Part::kPadding> && kKeepsAny<Part::kConv, Part::kPool>) absorb_padding(program);
+    if (kKeeps<Part::kGroupedConv> || kKeeps<Part::kPool, Part::kReduce>) RP_TRY(normalize_windows(program));
     if (kKeeps<Part::kInt8>) RP_TRY(make_activations_unsigned(program));
-    RP_TRY(widen_to_float(program, tuned));
-    if (kKeeps<Part::kConv>) RP_TRY(group_narrow_outputs(program, target_.tier.lanes));
-    fuse_elementwise(program, tuned);
+    if (kKeeps<Part::kFormulas>) RP_TRY(widen_to_float(program, tuned));
+    if (kKeeps<Part::kNarrowConv>) RP_TRY(group_narrow_outputs(program, target_.tier.lanes));
+    if (kKeeps<Part::kFormulas>) fuse_elementwise(program, tuned);
     if (kKeeps<Part::kSoftmax, Opcode::kMul> || kKeeps<Part::kSoftmax, Opcode::kDiv>) absorb_softmax_scale(program);
-    if (kKeepsAttention) recognize_attention(program);
+    if (kKeeps<Part::kAttention>) recognize_attention(program);
     remove_dead_instructions(program);
     RP_TRY(fuse_epilogues(program, tuned));
     if (kKeeps<Part::kConv>) form_chains(target_, program, tuned);

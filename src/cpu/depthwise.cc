@@ -7,6 +7,7 @@
 #include "cpu/operators.h"
 #include "cpu/result_writer.h"
 #include "primitives/conv.h"
+#include "selection/kept.h"
 
 namespace rp::cpu {
 namespace {
@@ -69,7 +70,9 @@ class DepthwiseOperator final : public Kernel {
   }
 
   Status run(ThreadPool& pool, std::byte* scratch) override {
-    input_ = quantizer_ ? quantizer_->run(x_.as<float>(), pool, scratch + quantized_).data : x_.as<std::byte>();
+    input_ = kKeeps<Part::kDynamicRange> && quantizer_
+                 ? quantizer_->run(x_.as<float>(), pool, scratch + quantized_).data
+                 : x_.as<std::byte>();
     if (!constant_) weights_.pack(scratch);
     const std::byte* weights = constant_ ? packed_.get() : scratch;
     pool.run(tasks_, [&](int64_t task, int thread) {

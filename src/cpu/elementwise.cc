@@ -3,6 +3,7 @@
 #include "cpu/formula.h"
 #include "cpu/operators.h"
 #include "primitives/broadcast.h"
+#include "selection/kept.h"
 
 namespace rp::cpu {
 namespace {
@@ -27,8 +28,9 @@ class ElementwiseKernel final : public Kernel {
     }
     const Elementwise& step = *instruction.as<Elementwise>();
     const TensorType& type = instruction.outputs[0]->type;
-    formula_ = step.domain == Domain::kInteger ? Formula::of_integers(target.tier, step.expression, inputs, type)
-                                               : Formula(target.tier, step.expression, inputs, type);
+    formula_ = kKeeps<Part::kIntegers> && step.domain == Domain::kInteger
+                   ? Formula::of_integers(target.tier, step.expression, inputs, type)
+                   : Formula(target.tier, step.expression, inputs, type);
     tasks_ = target.tasks_for(rows_ * ceil_div(length_, target.tier.lanes) * formula_.cost());
     if (rows_ > 1) tasks_ = std::min(tasks_, rows_);
     scratch_.add(formula_.scratch_bytes());

@@ -2,12 +2,14 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "base/cpu_info.h"
 #include "base/elements.h"
 #include "cpu/formula_compiler.h"
 #include "cpu/target.h"
 #include "primitives/scalar_math.h"
+#include "selection/kept.h"
 
 namespace rp::cpu {
 namespace {
@@ -51,7 +53,42 @@ void convert_scalars(const MapTask& t) {
   }
 }
 
+// The sum, difference or product of two byte tensors is one polynomial in their stored values.
+struct Bilinear {
+  size_t a, b;  // Inputs.
+  double coefficients[4];
+  Clamp range;
+};
+
+std::optional<Bilinear> find_bilinear(std::span<const Term> terms, std::span<const Formula::Input> inputs,
+                                      const TensorType& output) {
+  const bool clamped = terms.back().op == kClamp;
+  const Term& term = clamped ? terms[terms.back().a] : terms.back();
+  if ((term.op != kAdd && term.op != kSub && term.op != kMul) || terms[term.a].op != kInput ||
+      terms[term.b].op != kInput)
+    return {};
+  const TensorType& a = inputs[terms[term.a].a].type;
+  const TensorType& b = inputs[terms[term.b].a].type;
+  if (!is_quantized_uint8(a) || !is_quantized_uint8(b) || !is_quantized_uint8(output)) return {};
+
+  const double product = term.op == kMul ? double{a.scale} * b.scale / output.scale : 0;
+  const double by_a = term.op == kMul ? -product * b.zero_point : double{a.scale} / output.scale;
+  const double by_b =
+      term.op == kMul ? -product * a.zero_point : (term.op == kSub ? -1.0 : 1.0) * b.scale / output.scale;
+  const double constant =
+      output.zero_point - (by_a * a.zero_point + by_b * b.zero_point + product * a.zero_point * b.zero_point);
+  // Larger terms would cancel with an error that shows in float.
+  constexpr double kLargestTerm = 1 << 17;
+  if (255 * (std::fabs(by_a) + std::fabs(by_b) + 255 * product) > kLargestTerm) return {};
+  return Bilinear{
+      terms[term.a].a, terms[term.b].a, {constant, by_a, by_b, product}, clamped ? terms.back().range : Clamp{}};
+}
+
 }  // namespace
+
+bool Formula::is_bilinear(const Expression& expression, std::span<const Input> inputs, const TensorType& output) {
+  return find_bilinear(expression.terms, inputs, output).has_value();
+}
 
 class Formula::FloatCompiler final : Compiler {
  public:
@@ -60,7 +97,8 @@ class Formula::FloatCompiler final : Compiler {
       : Compiler(formula, expression, inputs, output, sizeof(float)), kernels_(tier.map), words_(tier.integers.words) {}
 
   void compile() {
-    if (compile_bilinear()) return;
+    if (const std::optional<Bilinear> form = find_bilinear(terms_, inputs_, output_)) return compile_bilinear(*form);
+    if (!kKeeps<Part::kFormulas>) return;
     for (const Term& term : terms_) {
       const uint8_t operands[] = {term.a, term.b, term.c};
       for (int i = 0; i < arity(term.op); ++i) ++uses_[operands[i]];
@@ -123,6 +161,7 @@ class Formula::FloatCompiler final : Compiler {
   bool is_private(size_t index, Opcode op) const { return terms_[index].op == op && uses_[index] == 1; }
 
   Place compute(const Term& term) override {
+    if (!kKeeps<Part::kFormulas>) return {};  // The linker keeps every virtual function.
     if (term.op == kInput) return load(term.a);
     if (term.op == kConstant) return constant(term.value);
     if (term.op == kPow && terms_[term.b].op == kConstant) return power(place_of(term.a), terms_[term.b].value);
@@ -198,34 +237,11 @@ class Formula::FloatCompiler final : Compiler {
         .target = output_place();
   }
 
-  // The sum, difference or product of two byte tensors is one polynomial in their stored values.
-  bool compile_bilinear() {
-    const bool clamped = terms_.back().op == kClamp;
-    const Term& term = clamped ? terms_[terms_.back().a] : terms_.back();
-    if ((term.op != kAdd && term.op != kSub && term.op != kMul) || terms_[term.a].op != kInput ||
-        terms_[term.b].op != kInput)
-      return false;
-    const TensorType& a = inputs_[terms_[term.a].a].type;
-    const TensorType& b = inputs_[terms_[term.b].a].type;
-    if (!is_quantized_uint8(a) || !is_quantized_uint8(b) || !is_quantized_uint8(output_)) return false;
-
-    const double product = term.op == kMul ? double{a.scale} * b.scale / output_.scale : 0;
-    const double by_a = term.op == kMul ? -product * b.zero_point : double{a.scale} / output_.scale;
-    const double by_b =
-        term.op == kMul ? -product * a.zero_point : (term.op == kSub ? -1.0 : 1.0) * b.scale / output_.scale;
-    const double constant =
-        output_.zero_point - (by_a * a.zero_point + by_b * b.zero_point + product * a.zero_point * b.zero_point);
-    // Larger terms would cancel with an error that shows in float.
-    constexpr double kLargestTerm = 1 << 17;
-    if (255 * (std::fabs(by_a) + std::fabs(by_b) + 255 * product) > kLargestTerm) return false;
-
-    Step& step =
-        add_step(kernels_.bilinear, {formula_.inputs_[terms_[term.a].a], formula_.inputs_[terms_[term.b].a]}, 3);
+  void compile_bilinear(const Bilinear& form) {
+    Step& step = add_step(kernels_.bilinear, {formula_.inputs_[form.a], formula_.inputs_[form.b]}, 3);
     step.target = output_place();
-    const double coefficients[] = {constant, by_a, by_b, product};
-    std::copy_n(coefficients, 4, step.task.p);
-    set_range(step, stored_range(output_, clamped ? terms_.back().range : Clamp{}));
-    return true;
+    std::copy_n(form.coefficients, 4, step.task.p);
+    set_range(step, stored_range(output_, form.range));
   }
 
   const MapKernels& kernels_;

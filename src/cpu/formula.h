@@ -23,6 +23,9 @@ class Formula {
   Formula() = default;
   Formula(const Tier& tier, const Expression& expression, std::span<const Input> inputs, const TensorType& output);
 
+  // Whether one kernel does it all, on stored bytes.
+  static bool is_bilinear(const Expression& expression, std::span<const Input> inputs, const TensorType& output);
+
   static bool fits_integers(const Instruction& instruction, const Expression& expression);
   static Formula of_integers(const Tier& tier, const Expression& expression, std::span<const Input> inputs,
                              const TensorType& output);

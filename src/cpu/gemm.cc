@@ -7,6 +7,7 @@
 #include "cpu/operators.h"
 #include "cpu/requantization.h"
 #include "cpu/result_writer.h"
+#include "selection/kept.h"
 
 namespace rp::cpu {
 namespace {
@@ -38,7 +39,7 @@ class GemmOperator final : public Kernel {
 
   Status run(ThreadPool& pool, std::byte* scratch) override {
     DynamicQuantizer::Result input{x_.as<std::byte>(), nullptr, nullptr};
-    if (quantizer_) input = quantizer_->run(x_.as<float>(), pool, scratch);
+    if (kKeeps<Part::kDynamicRange> && quantizer_) input = quantizer_->run(x_.as<float>(), pool, scratch);
     prepared_.reset();
     backwards_ = alternates_ && !backwards_;
     pool.run(blocks_ * column_parts_, [&](int64_t task, int thread) {

@@ -1,6 +1,7 @@
 #include "cpu/needed_parts.h"
 
 #include "cpu/attention.h"
+#include "cpu/formula.h"
 #include "cpu/operators.h"
 #include "cpu/requantization.h"
 #include "cpu/target.h"
@@ -8,6 +9,8 @@
 #include "primitives/elementwise.h"
 #include "primitives/epilogue.h"
 #include "primitives/matmul.h"
+#include "primitives/pool.h"
+#include "primitives/reduce.h"
 
 namespace rp::cpu {
 namespace {
@@ -21,18 +24,30 @@ void add_conversions(const TensorType& type, Parts& parts) {
 }
 
 void add_formula(const Expression& expression, const Instruction& instruction, size_t first_input, Parts& parts) {
+  std::vector<Formula::Input> inputs;
+  if (first_input != 0) inputs.push_back({result_type(instruction)});
+  for (size_t i = first_input; i < instruction.inputs.size(); ++i) inputs.push_back({instruction.inputs[i]->type});
+  if (Formula::is_bilinear(expression, inputs, instruction.outputs[0]->type)) return parts.add(Part::kBilinear);
+  parts.add(Part::kFormulas);
   for (const Term& term : expression.terms) parts.add(term.op);
-  for (size_t i = first_input; i < instruction.inputs.size(); ++i) add_conversions(instruction.inputs[i]->type, parts);
+  for (const Formula::Input& input : inputs) add_conversions(input.type, parts);
   add_conversions(instruction.outputs[0]->type, parts);
 }
 
 void add_linear(const Instruction& instruction, Parts& parts) {
   const Conv* conv = instruction.as<Conv>();
   if (conv != nullptr) parts.add(Part::kConv);
+  if (conv != nullptr && instruction.inputs[0]->shape[3] != 1 &&
+      (conv->depthwise ? !is_depthwise(instruction) : instruction.inputs[1]->shape[3] == 1))
+    parts.add(Part::kGroupedConv);
+  constexpr int64_t kMostLanes = 16;
+  if (conv != nullptr && !conv->depthwise && instruction.outputs[0]->shape.last() < kMostLanes)
+    parts.add(Part::kNarrowConv);
   add_conversions(instruction.inputs[0]->type, parts);
   if (!linear_fits(instruction)) return;
   const Arithmetic arithmetic = arithmetic_of(instruction);
   const bool bytes = arithmetic == Arithmetic::kBytes;
+  if (!bytes) parts.add(Part::kFormulas);  // Their kernels also pack weights and quantise inputs.
   if (is_depthwise(instruction)) {
     parts.add(bytes ? Part::kDepthwiseU8 : Part::kDepthwiseF32);
     parts.add(window_part(conv->window.x.size, conv->window.x.stride, conv->window.x.dilation));
@@ -52,6 +67,14 @@ void add_linear(const Instruction& instruction, Parts& parts) {
   if (instruction.epilogue) add_formula(instruction.epilogue->expression, instruction, Epilogue::kFirstInput, parts);
 }
 
+// Unlike plain_fold_fits(), it names no kernel, which would keep them all in the library. Where the two differ, the
+// reference kernel runs in every build.
+bool is_plain_fold(const Instruction& instruction) {
+  const DataType type = instruction.inputs[0]->type.data;
+  return type == DataType::kInt32 || type == DataType::kInt64 || type == DataType::kBool ||
+         instruction.as<Reduce>()->mode == Reduce::Mode::kProduct;
+}
+
 }  // namespace
 
 Parts needed_parts(const Instruction& instruction) {
@@ -69,19 +92,32 @@ Parts needed_parts(const Instruction& instruction) {
       if (instruction.as<Elementwise>()->domain == Domain::kInteger) parts.add(Part::kIntegers);
       break;
     case PrimitiveKind::kAttention:
-      parts.add({Part::kGemmF32, Part::kSoftmax});
+      parts.add({Part::kAttention, Part::kGemmF32, Part::kSoftmax, Part::kFormulas});
       if (const std::optional<Expression>& mask = instruction.as<Attention>()->mask)
         add_formula(*mask, instruction, Attention::kFirstMaskInput, parts);
       break;
-    case PrimitiveKind::kPool: on_images(Part::kPool); break;
+    case PrimitiveKind::kPool:
+      on_images(Part::kPool);
+      if (is_float32(instruction.inputs[0]->type)) parts.add(Part::kFloat32);
+      if (instruction.as<Pool>()->mode == Pool::Mode::kMax) parts.add(Part::kMaxPool);
+      break;
     case PrimitiveKind::kResize: on_images(Part::kResize); break;
     case PrimitiveKind::kSoftmax: on_images(Part::kSoftmax); break;
-    case PrimitiveKind::kReduce: on_images(Part::kReduce); break;
-    case PrimitiveKind::kScan: parts.add(Part::kReduce); break;
+    case PrimitiveKind::kReduce:
+      if (is_plain_fold(instruction)) return Part::kPlainFolds;
+      on_images(Part::kReduce);
+      parts.add(Part::kFormulas);
+      break;
+    case PrimitiveKind::kScan: parts.add(Part::kPlainFolds); break;
+    case PrimitiveKind::kCopy:
+      if (instruction.as<Copy>()->leading_padding) parts.add(Part::kPadding);
+      break;
     case PrimitiveKind::kGather: parts.add(Part::kGather); break;
     case PrimitiveKind::kSort: parts.add(Part::kSort); break;
     case PrimitiveKind::kRecurrent: parts.add(Part::kRecurrent); break;
-    case PrimitiveKind::kIntegerLstm: parts.add({Part::kIntegerLstm, Part::kDynamicRange, Part::kUint8}); break;
+    case PrimitiveKind::kIntegerLstm:
+      parts.add({Part::kIntegerLstm, Part::kDynamicRange, Part::kFormulas, Part::kUint8});
+      break;
     default: break;
   }
   return parts;

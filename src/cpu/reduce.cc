@@ -236,7 +236,6 @@ bool reduce_fits(const Instruction& instruction) {
 }
 
 KernelPtr make_reduce(const Target& target, const Instruction& instruction) {
-  if (plain_fold_fits(instruction)) return make_plain_fold(target, instruction);
   if (finds_index(instruction.as<Reduce>()->mode)) return std::make_unique<IndexOperator>(target, instruction);
   return std::make_unique<FoldOperator>(target, instruction);
 }

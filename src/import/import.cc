@@ -39,8 +39,9 @@ Status read_any_format(Bytes bytes, const ImportOptions& options, Module& module
       return tflite::import_model(bytes, options, module);
     return invalid_argument("a .tflite model has its own inputs and outputs; name them only for a GraphDef");
   }
+  if (!kKeeps<Part::kGraphDef>) return require(Part::kGraphDef).within("it is not a .tflite model");
   if (tensorflow::is_graph(bytes)) {
-    RP_REQUIRE(Part::kGraphDef);
+    RP_TRY(require(Part::kGraphDef));
     return tensorflow::import_graph(bytes, options, module);
   }
   if (!kSelective) RP_TRY(refuse_foreign_file(bytes));
@@ -55,6 +56,11 @@ Status import_model(Bytes bytes, const ImportOptions& options, Module& module) {
   if (kSelective) module.first_remedy = "rebuild it with this model in -DREDPOLL_MODELS. If they stay missing, ";
   RP_TRY(read_any_format(bytes, options, module));
   if (!module.missing.empty()) spread_incompleteness(module);
+  for (const Graph& graph : module.graphs) {
+    for (const Node& node : graph.nodes) {
+      if (node.op->is_host()) return require(Part::kHostSteps);
+    }
+  }
   return {};
 }
 

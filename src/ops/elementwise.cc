@@ -6,6 +6,8 @@
 #include "primitives/elementwise.h"
 #include "primitives/gather.h"
 #include "primitives/string_equal.h"
+#include "selection/kept.h"
+#include "selection/require.h"
 
 namespace rp::ops {
 namespace {
@@ -48,7 +50,10 @@ Status Binary::lower(Lowering& b) const {
   Operand* x = b.in(swapped ? 1 : 0);
   Operand* y = b.in(swapped ? 0 : 1);
   RP_TRY(expect_same_type(*x, *y));
-  if (is_complex(x->type.data)) return b.finish(complex_binary(b, opcode, x, y));
+  if (is_complex(x->type.data)) {
+    RP_REQUIRE(Part::kComplex);
+    return b.finish(complex_binary(b, opcode, x, y));
+  }
   if (x->type.data == DataType::kString && (opcode == Opcode::kEqual || opcode == Opcode::kNotEqual)) {
     Operand* equal = string_equal(b, x, y);
     return b.finish(opcode == Opcode::kEqual ? equal : unary(b, Opcode::kNot, equal));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "selection/kept.h"
+
 namespace rp {
 
 Executor::Executor(Context& context, size_t graph, bool is_entry)
@@ -14,7 +16,8 @@ Executor::Executor(Context& context, size_t graph, bool is_entry)
       outputs_(slots_of(graph_.outputs)) {
   for (const StageSpec& spec : schedule_.stages) {
     Stage::Setup setup{context, graph_, schedule_, spec, slots_of(spec.inputs), slots_of(spec.outputs), is_entry};
-    stages_.push_back(spec.is_host ? make_host_stage(std::move(setup)) : make_planned_stage(std::move(setup)));
+    stages_.push_back(kKeeps<Part::kHostSteps> && spec.is_host ? make_host_stage(std::move(setup))
+                                                               : make_planned_stage(std::move(setup)));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/system.h"
 #include "graph/op.h"
+#include "selection/kept.h"
 
 namespace rp {
 namespace {
@@ -53,6 +54,9 @@ bool is_host_step(const Instruction& instruction) {
   return instruction.primitive->kind() == PrimitiveKind::kHost ||
          std::ranges::any_of(instruction.inputs, holds_addresses) || holds_addresses(instruction.outputs[0]);
 }
+
+// Where it is always null, link-time optimisation drops all that serves one.
+Accelerator* Placer::accelerator() const { return kKeepsGpu ? accelerator_.get() : nullptr; }
 
 Status Placer::place(Program& program, const Graph& graph, const StageSpec& stage, const Backend& host,
                      std::unique_ptr<DevicePlan>& plan) {
@@ -104,13 +108,14 @@ Status Placer::report_fallbacks(const Graph& graph, const Verdicts& verdicts) {
 }
 
 std::vector<Placer::Verdict> Placer::verdicts(const Graph& graph) const {
-  const Verdict usual = accelerator_ ? Verdict{Place::kDevice, ""} : Verdict{Place::kCpu, reason_};
+  const Verdict usual = accelerator() != nullptr ? Verdict{Place::kDevice, ""} : Verdict{Place::kCpu, reason_};
   std::vector<Verdict> found;
   for (const SourceOperator& source : graph.sources) {
     const bool shape =
         !source.outputs.empty() && source.outputs[0] >= 0 && could_be_shape(graph.value(source.outputs[0]));
-    found.push_back(shape ? Verdict{Place::kHost, kShapeArithmetic}
-                          : Verdict{usual.place, accelerator_ ? "folded away when the model was loaded" : reason_});
+    found.push_back(
+        shape ? Verdict{Place::kHost, kShapeArithmetic}
+              : Verdict{usual.place, accelerator() != nullptr ? "folded away when the model was loaded" : reason_});
   }
   const auto planned = planned_.find(&graph);
   const std::vector<bool> shape_nodes = find_shape_nodes(graph);
@@ -121,9 +126,9 @@ std::vector<Placer::Verdict> Placer::verdicts(const Graph& graph) const {
     Verdict verdict = usual;
     if (node.op->is_host() || shape_nodes[n]) {
       verdict = {Place::kHost, node.op->is_host() ? kHostStep : kShapeArithmetic};
-    } else if (planned != planned_.end() && planned->second.contains(node.source)) {
+    } else if (kKeepsGpu && planned != planned_.end() && planned->second.contains(node.source)) {
       verdict = planned->second.find(node.source)->second;
-    } else if (accelerator_) {
+    } else if (accelerator() != nullptr) {
       verdict.reason = "not planned yet: it has not run, and its shapes depend on data";
     }
     // An operator that became several nodes is where its computation is.

@@ -22,7 +22,7 @@ class Placer {
   Placer(std::unique_ptr<Accelerator> accelerator, bool fallback)
       : accelerator_(std::move(accelerator)), fallback_(fallback) {}
 
-  Accelerator* accelerator() const { return accelerator_.get(); }
+  Accelerator* accelerator() const;
   // Whether a stage has been refused for want of a fallback.
   bool refused() const { return refused_; }
 

@@ -8,7 +8,7 @@
 
 namespace rp {
 
-// Defines kSelection: an empty line, and then the sorted lines of the selection, if there is one.
+// Defines kKeepsGpu, and kSelection: an empty line, and then the sorted lines of the selection, if there is one.
 #include "selection.inc"
 
 inline constexpr bool kSelective = std::size(kSelection) > 1;

@@ -15,27 +15,38 @@ enum class Part : uint8_t {
 
   kCompressedWeights,  // Sparse, narrower than a byte, or with a scale for each block.
   kControlFlow,
+  kHostSteps,
   kMovingSlices,
   kVariables,
 
+  kComplex,
   kFloat16,
+  kFloat32,  // Only pools ask for it.
   kInt16,
   kInt8,
   kIntegers,  // Those that aren't quantised, of any width, and bool.
   kUint8,
 
-  kConv,  // Its rewrites. The products are those below.
+  kAttention,
+  kBilinear,  // The sum or product of two byte tensors.
+  kConv,      // Its rewrites. The products are those below.
   kConvTranspose,
   kDepthwiseF32,
   kDepthwiseU8,
   kDynamicRange,
+  kFormulas,  // All others.
   kGather,
   kGemmF32,
   kGemmU8,
+  kGroupedConv,  // The rewrites of depth multipliers, and of a group for each channel.
   kIntegerLstm,
+  kMaxPool,
+  kNarrowConv,
+  kPadding,
+  kPlainFolds,  // Scans, products, and reductions of integers.
   kPool,
   kRecurrent,
-  kReduce,  // With scans.
+  kReduce,
   kResize,
   kSoftmax,
   kSort,
@@ -58,22 +69,33 @@ importer tflite
 importer graphdef
 feature compressed_weights
 feature control_flow
+feature host_steps
 feature moving_slices
 feature variables
+type complex
 type float16
+type float32
 type int16
 type int8
 type integers
 type uint8
+kernel attention
+kernel bilinear
 kernel conv
 kernel conv_transpose
 kernel depthwise_f32
 kernel depthwise_u8
 kernel dynamic_range
+kernel formulas
 kernel gather
 kernel gemm_f32
 kernel gemm_u8
+kernel grouped_conv
 kernel integer_lstm
+kernel max_pool
+kernel narrow_conv
+kernel padding
+kernel plain_folds
 kernel pool
 kernel recurrent
 kernel reduce

@@ -6,7 +6,8 @@ namespace {
 
 // A widened element's high byte is zero, so it sums as two bytes.
 void sum_rows(const GemmTask& t, size_t depth, int32_t factor, int32_t* sums) {
-  for_each_vector(t.row_count, [&](size_t first, size_t rows) RP_LAMBDA {
+  for (size_t first = 0; first < t.row_count; first += kLanes) {
+    const size_t rows = min<size_t>(t.row_count - first, kLanes);
     I32 totals[kLanes] = {};
     for (const DepthRun* run = t.runs; run != t.runs + t.run_count; ++run) {
       for_each_vector<kVectorBytes>(depth * kBytePasses, [&](size_t i, size_t count) RP_LAMBDA {
@@ -20,7 +21,7 @@ void sum_rows(const GemmTask& t, size_t depth, int32_t factor, int32_t* sums) {
       });
     }
     store(sums + first, sum_each(totals) * factor, 4 * rows);
-  });
+  }
 }
 
 void widen_inputs(const std::byte* from, size_t count, std::byte* to) {

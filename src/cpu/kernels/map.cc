@@ -189,7 +189,8 @@ void look_up_bytes_vbmi(const MapTask& task) {
 constexpr MapKernels::Function look_up_bytes_vbmi = nullptr;
 #endif
 
-constexpr bool kKeepsBytes = kKeepsAny<Part::kUint8, Part::kIntegers, Part::kDynamicRange>;
+constexpr bool kKeepsTables = kKeeps<Part::kFormulas, Part::kUint8>;
+constexpr bool kKeepsBytes = kKeeps<Part::kFormulas> && kKeepsAny<Part::kUint8, Part::kIntegers, Part::kDynamicRange>;
 
 // Some also serve others.
 template <Opcode kOp>
@@ -199,7 +200,8 @@ constexpr bool kKeepsMap = kKeeps<kOp> || ((kOp == Opcode::kMul || kOp == Opcode
 
 template <Opcode... kOps>
 constexpr MapKernels with_opcodes(MapKernels kernels) {
-  ((kernels.by_opcode[static_cast<int>(kOps)] = only_if(kKeepsMap<kOps>, &map_opcode<kOps>)), ...);
+  ((kernels.by_opcode[static_cast<int>(kOps)] = only_if(kKeeps<Part::kFormulas> && kKeepsMap<kOps>, &map_opcode<kOps>)),
+   ...);
   return kernels;
 }
 
@@ -214,18 +216,18 @@ constinit const MapKernels kMapKernels =
         .swish = only_if(kKeeps<kMul, kLogistic>, &map_swish),
         .multiply_add = only_if(kKeeps<kMul, kAdd>, &multiply_add),
         .load_uint8 = only_if(kKeepsBytes, &load_integers<NarrowU8>),
-        .load_int8 = only_if(kKeeps<Part::kInt8>, &load_integers<NarrowI8>),
+        .load_int8 = only_if(kKeeps<Part::kFormulas, Part::kInt8>, &load_integers<NarrowI8>),
         .load_int16 = only_if(kKeeps<Part::kInt16>, &load_integers<NarrowI16>),
         .load_int32 = only_if(kKeeps<Part::kIntegers>, &load_words),
         .load_half = only_if(kKeeps<Part::kFloat16>, &load_half),
         .store_uint8 = only_if(kKeepsBytes, &store_bytes<false>),
-        .store_int8 = only_if(kKeeps<Part::kInt8>, &store_bytes<true>),
+        .store_int8 = only_if(kKeeps<Part::kFormulas, Part::kInt8>, &store_bytes<true>),
         .store_int16 = only_if(kKeeps<Part::kInt16>, &store_shorts),
         .truncate = only_if(kKeeps<Part::kIntegers>, &truncate),
         .flip_top_bits = only_if(kKeeps<Part::kUint8>, &flip_top_bits),
-        .bilinear = only_if(kKeeps<Part::kUint8> && kKeepsAny<kAdd, kSub, kMul>, &bilinear),
-        .look_up = only_if(kKeeps<Part::kUint8>, &look_up_bytes),
-        .look_up_vbmi = only_if(kKeeps<Part::kUint8>, look_up_bytes_vbmi),
+        .bilinear = only_if(kKeeps<Part::kBilinear>, &bilinear),
+        .look_up = only_if(kKeepsTables, &look_up_bytes),
+        .look_up_vbmi = only_if(kKeepsTables, look_up_bytes_vbmi),
         .fixed_logistic = only_if(kKeeps<Part::kIntegerLstm>, &map_fixed<false>),
         .fixed_tanh = only_if(kKeeps<Part::kIntegerLstm>, &map_fixed<true>),
     });

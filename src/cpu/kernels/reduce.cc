@@ -327,15 +327,17 @@ void softmax(const float* input, size_t rows, size_t length, float beta, bool lo
 }
 
 constexpr bool kKeepsFolds = kKeepsAny<Part::kPool, Part::kReduce>;
+constexpr bool kKeepsMaxima = kKeepsAny<Part::kMaxPool, Part::kReduce>;
+constexpr bool kKeepsFloats = kKeepsAny<Part::kFloat32, Part::kReduce>;
 
 }  // namespace
 
 constinit const ReduceKernels kReduceKernels{
-    .sum_floats = only_if(kKeepsFolds, &pool_floats<Fold::kSum>),
-    .max_floats = only_if(kKeepsFolds, &pool_floats<Fold::kMax>),
+    .sum_floats = only_if(kKeepsFloats, &pool_floats<Fold::kSum>),
+    .max_floats = only_if(kKeepsMaxima && kKeepsFloats, &pool_floats<Fold::kMax>),
     .min_floats = only_if(kKeeps<Part::kReduce>, &pool_floats<Fold::kMin>),
     .sum_bytes = only_if(kKeepsFolds && kKeeps<Part::kUint8>, &sum_bytes<false>),
-    .max_bytes = only_if(kKeepsFolds && kKeeps<Part::kUint8>, &pick_bytes<Fold::kMax>),
+    .max_bytes = only_if(kKeepsMaxima && kKeeps<Part::kUint8>, &pick_bytes<Fold::kMax>),
     .min_bytes = only_if(kKeeps<Part::kReduce, Part::kUint8>, &pick_bytes<Fold::kMin>),
     .sum_bytes_to_floats = only_if(kKeeps<Part::kReduce, Part::kUint8>, &sum_bytes<true>),
     .stretch_line = only_if(kKeeps<Part::kResize>, &stretch_line),

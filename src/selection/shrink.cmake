@@ -1,0 +1,33 @@
+# How a selective build is compiled, beyond what it leaves out. Its time goes into the kernels, so all else is built
+# for size.
+include(CheckCXXCompilerFlag)
+include(CheckCXXSourceCompiles)
+include(CheckIPOSupported)
+
+set(release $<CONFIG:Release>)
+check_cxx_compiler_flag(-Oz REDPOLL_HAS_OZ)
+set(small -fno-asynchronous-unwind-tables -fno-unwind-tables -fno-plt $<IF:$<BOOL:${REDPOLL_HAS_OZ}>,-Oz,-Os>)
+set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS "$<${release}:-fno-lto;-O2>"
+             "$<$<CXX_COMPILER_ID:GNU>:-fno-align-jumps;-fno-align-labels>")
+set_property(SOURCE api/stand_ins/extras.cc APPEND PROPERTY COMPILE_OPTIONS "$<${release}:${small}>")
+# Its exceptions would bring back the unwind tables of all that is optimised with it.
+set_property(SOURCE api/shared/operator_new.cc APPEND PROPERTY COMPILE_OPTIONS -fno-lto)
+target_compile_options(redpoll_engine PRIVATE "$<${release}:${small}>")
+target_link_options(redpoll PRIVATE "$<${release}:${small};LINKER:-z,noseparate-code,-O1>")
+
+check_ipo_supported(RESULT has_lto LANGUAGES CXX)
+if(has_lto)
+  set_target_properties(redpoll_engine redpoll redpoll_static PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+  target_link_options(redpoll PRIVATE $<$<CXX_COMPILER_ID:GNU>:-flto-partition=one>)
+  target_link_options(redpoll_static INTERFACE $<${release}:-flto>)
+endif()
+
+# Packed relocations, where the C library that it is built against can load them.
+set(CMAKE_REQUIRED_LINK_OPTIONS LINKER:-z,pack-relative-relocs,--fatal-warnings)
+check_cxx_source_compiles("#include <features.h>\nstatic_assert(__GLIBC_PREREQ(2, 36));\nint main() {}" REDPOLL_HAS_RELR)
+if(REDPOLL_HAS_RELR)
+  target_link_options(redpoll PRIVATE LINKER:-z,pack-relative-relocs)
+endif()
+
+add_custom_command(TARGET redpoll POST_BUILD VERBATIM COMMAND ${CMAKE_COMMAND} -DSTRIP=${CMAKE_STRIP}
+                   -DLIBRARY=$<TARGET_FILE:redpoll> -P ${PROJECT_SOURCE_DIR}/cmake/report_size.cmake)
