@@ -2,7 +2,7 @@
 BUILD := build/release
 VENV := build/venv
 
-.PHONY: build demo java test test-arm sanitize bench lint format setup clean
+.PHONY: build demo java test test-arm size dist aar sanitize bench lint format setup clean
 .NOTPARALLEL:
 
 # Configuring takes a while, so it is left to Ninja once the build folder exists.
@@ -33,6 +33,22 @@ test-arm:
 	@scripts/setup.sh build arm
 	scripts/test_arm.sh
 
+size:
+	@scripts/setup.sh build arm
+	$(call build_preset,release) --target redpoll_cli
+	@scripts/size.sh
+
+dist:
+	@scripts/setup.sh build python arm
+	scripts/dist.sh
+
+aar: java
+	@test -d "$(ANDROID_NDK_HOME)" || { echo "Set ANDROID_NDK_HOME to the NDK's folder." >&2; exit 1; }
+	$(call build_preset,android-arm64-v8a)
+	$(call build_preset,android-armeabi-v7a)
+	bindings/java/build_aar.sh build/java/redpoll-classes.jar build/java/redpoll.aar \
+	  arm64-v8a=build/android-arm64-v8a/lib armeabi-v7a=build/android-armeabi-v7a/lib
+
 sanitize: build
 	@scripts/setup.sh python sanitize
 	$(call build_preset,sanitize)
@@ -54,7 +70,7 @@ format:
 	scripts/lint.sh --format
 
 setup:
-	@scripts/setup.sh build drivers java bindings python arm sanitize lint
+	@scripts/setup.sh build drivers java bindings clang python arm sanitize lint
 
 clean:
 	rm -rf build dist

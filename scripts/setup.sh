@@ -13,7 +13,7 @@ packages_of() {
       echo mesa-vulkan-drivers vulkan-validationlayers pocl-opencl-icd ocl-icd-libopencl1 libegl-mesa0 libgl1-mesa-dri
       ;;
     java) echo default-jdk-headless ;;
-    bindings) echo junit5 mono-mcs mono-runtime ;;
+    bindings) echo junit5 mono-mcs mono-runtime pkgconf ;;
     python) echo python3 python3-venv ;;
     arm) echo g++-aarch64-linux-gnu g++-arm-linux-gnueabihf qemu-user googletest ;;
     clang) echo clang-16 libc++-16-dev libc++abi-16-dev ;;
