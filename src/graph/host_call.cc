@@ -29,6 +29,12 @@ Status HostCall::read_integers(size_t input, Shape& values) const {
   return read_dimensions(*in(input), input, values);
 }
 
+Status HostCall::allocate_indices(size_t output, DataType fallback, const Shape& shape) const {
+  const DataType type = output_type(output, fallback).data;
+  if (type == DataType::kInt32 || type == DataType::kInt64) return out(output).allocate(type, shape);
+  return invalid_model("its output {} holds positions, so it can't be {}; export the model again", output, type);
+}
+
 Status HostCall::write_scalar(size_t output, DataType type, int64_t value) const {
   Slot& slot = out(output);
   RP_TRY(slot.allocate(type, {}));

@@ -81,6 +81,8 @@ class HostCall {
   Status read_real(size_t input, double& value) const;
   // At most kMaxRank of them, of either sign.
   Status read_integers(size_t input, Shape& values) const;
+  // For positions or row splits, which are written as int32 or int64 and may be read back.
+  Status allocate_indices(size_t output, DataType fallback, const Shape& shape) const;
   // `type` is real, or one of handles.
   Status write_scalar(size_t output, DataType type, int64_t value) const;
   // From here on nothing overwrites the input's data, if that is borrowed.

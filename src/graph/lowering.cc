@@ -1,6 +1,7 @@
 #include "graph/lowering.h"
 
 #include "base/elements.h"
+#include "base/watch.h"
 #include "graph/input_checks.h"
 
 namespace rp {
@@ -66,6 +67,7 @@ Status Lowering::read_real(size_t input, double& value) const {
 
 Status Lowering::read_integers(size_t input, std::vector<int64_t>& values) const {
   RP_TRY(expect_values(input, true, false));
+  RP_TRY(keep_headroom(static_cast<uint64_t>(in(input)->elements()) / 32));  // For a few such lists.
   values.resize(static_cast<size_t>(in(input)->elements()));
   read_elements(*in(input), 0, 1, in(input)->elements(), values.data());
   return {};

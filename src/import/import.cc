@@ -17,7 +17,8 @@ void spread_incompleteness(Module& module) {
   std::vector<std::vector<size_t>> callers(module.graphs.size());
   std::vector<size_t> pending;
   for (size_t graph = 0; graph < callers.size(); ++graph) {
-    if (module.graphs[graph].incomplete |= module.signatures.size() < 2) pending.push_back(graph);
+    module.graphs[graph].incomplete |= module.signatures.size() < 2;
+    if (module.graphs[graph].incomplete) pending.push_back(graph);
     for (const Node& node : module.graphs[graph].nodes) {
       if (!node.op->is_host()) continue;
       for (const int callee : static_cast<const HostOp&>(*node.op).callees()) {

@@ -217,7 +217,7 @@ Status RaggedRange::run(HostCall& call) const {
   const auto real = [&](size_t input, int64_t row) { return real_at(*call.in(input), place(input, row)); };
   const auto whole = [&](size_t input, int64_t row) { return integer_at(*call.in(input), place(input, row)); };
   Slot& splits = call.out(0);
-  RP_TRY(splits.allocate(call.output_type(0, DataType::kInt64), {shape[0] + 1}));
+  RP_TRY(call.allocate_indices(0, DataType::kInt64, {shape[0] + 1}));
   set_integer(splits, 0, 0);
   int64_t total = 0;
   for (int64_t row = 0; row < shape[0]; ++row) {

@@ -124,7 +124,7 @@ Status SearchSorted::run(HostCall& call) const {
     return invalid_data("it needs two matrices of numbers with equally many rows, not {} and {}; check the inputs",
                         rows, values);
   }
-  RP_TRY(call.out(0).allocate(call.output_type(0, DataType::kInt32), values.shape));
+  RP_TRY(call.allocate_indices(0, DataType::kInt32, values.shape));
   const auto is_less = [](const Tensor& x, int64_t i, const Tensor& y, int64_t j) {
     return is_float(x.type.data) ? real_at(x, i) < real_at(y, j) : integer_at(x, i) < integer_at(y, j);
   };

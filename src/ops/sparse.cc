@@ -76,7 +76,8 @@ Status FillEmptyRows::run(HostCall& call) const {
   const Tensor& filler = *call.in(3);
   const int64_t count = call.in(0)->shape[0];
   const int rank = dense.rank();
-  if (rank == 0 || values.shape != Shape{count} || filler.elements() != 1 || filler.type.data != values.type.data) {
+  if (rank == 0 || values.shape != Shape{count} || filler.elements() != 1 || filler.type.data != values.type.data ||
+      element_bits(values.type.data) < 8) {
     return invalid_data("values {} and filler {} don't fit positions {}; check the inputs", values, filler,
                         *call.in(0));
   }

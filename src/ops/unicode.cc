@@ -35,7 +35,7 @@ char32_t decode(std::string_view text, size_t& position) {
 Status DecodeUnicode::run(HostCall& call) const {
   RP_TRY(call.expect(0, DataType::kString));
   const std::span<const Text> strings = call.in(0)->span<Text>();
-  RP_TRY(call.out(0).allocate(call.output_type(0, DataType::kInt64), {std::ssize(strings) + 1}));
+  RP_TRY(call.allocate_indices(0, DataType::kInt64, {std::ssize(strings) + 1}));
   int64_t count = 0;
   for (size_t i = 0; i <= strings.size(); ++i) {
     set_integer(call.out(0), static_cast<int64_t>(i), count);

@@ -5,14 +5,27 @@
 #include "base/watch.h"
 
 namespace rp {
+namespace {
+
+// Making a kernel may take time and memory for each row of its result, so one that could never be held is refused
+// first. Asking for it words the refusal.
+Status check_result_sizes(const Instruction& instruction) {
+  const Watch* watch = Watch::current();
+  for (const Operand* output : instruction.outputs) {
+    if (watch != nullptr && output->bytes() > watch->budget()->limit) return Buffer().reserve(output->bytes());
+  }
+  return {};
+}
+
+}  // namespace
 
 Status Plan::compile(const Graph& graph, const Backend& backend, const Ports& ports) {
   graph_ = &graph;
   RP_TRY(backend.optimize(program_));
   for (const Instruction& instruction : program_.instructions) {
-    if (Status status = backend.create_kernel(instruction, kernels_.emplace_back()); !status.ok()) {
-      return std::move(status).within(graph.describe_source(instruction.source));
-    }
+    Status status = check_result_sizes(instruction);
+    if (status.ok()) status = backend.create_kernel(instruction, kernels_.emplace_back());
+    if (!status.ok()) return std::move(status).within(graph.describe_source(instruction.source));
     RP_TRY(check_interrupt());
     scratch_bytes_ = std::max(scratch_bytes_, kernels_.back()->scratch_bytes());
   }

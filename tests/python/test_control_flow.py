@@ -8,7 +8,7 @@ from ai_edge_litert.interpreter import Interpreter as LiteRT
 from flatbuffers import flexbuffers
 from numpy.testing import assert_allclose, assert_array_equal
 
-from graph_builder import node_def
+from graph_builder import GraphBuilder, node_def
 from model_builder import ModelBuilder, fill, schema
 from model_function import load
 from recurrent_models import Lstm
@@ -274,3 +274,26 @@ def test_seeds():
     assert_array_equal(first, alike())
     assert not np.array_equal(first, seeded())
     assert not np.array_equal(free(), other())
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, object])
+def test_positions_are_refused_in_a_type_that_cannot_hold_them(dtype):
+    g = GraphBuilder()
+    g.op("LowerBound", [F([[1, 2]]), F([[2]])], T=F, out_type=dtype)
+    ranges = GraphBuilder()
+    ranges.op("RaggedRange", [INT([0, 0]), INT([200, 200]), INT([1, 1])], T=INT, Tsplits=dtype)
+    for graph in (g, ranges):
+        with pytest.raises(RuntimeError, match="holds positions"):
+            load(graph.finish())()
+
+
+def test_sparse_values_cannot_be_packed():
+    b = Builder()
+    values, filler = b.input("values", "INT4", [1]), b.input("filler", "INT4", [])
+    inputs = [b.constant(np.int64([[0]])), values, b.constant(np.int64([100_000])), filler]
+    outputs = [b.tensor("y", dtype, [1]) for dtype in (np.int64, np.int8, bool, np.int64)]
+    b.op("FlexSparseFillEmptyRows", inputs, outputs, flex_node("SparseFillEmptyRows"))
+    interpreter = load(b.finish(outputs[:1])).interpreter
+    interpreter.allocate_tensors()
+    with pytest.raises(RuntimeError, match="don't fit"):
+        interpreter.invoke()
