@@ -93,7 +93,7 @@ void DepthwiseWeights::pack_bytes(std::byte* packed) const {
       const size_t part_words = line_offset(0, 1, 0) / sizeof(uint32_t);
       for (int64_t c = 0; c < channels_; ++c) {
         int32_t rest = centered(tap * channels_ + c);
-        if (phase == 0) bias[c] -= input_zero * rest;
+        if (phase == 0) bias[c] = static_cast<int32_t>(int64_t{bias[c]} - input_zero * rest);  // Wraps, as sums do.
         uint32_t lines = 0;
         for (uint32_t* word = words + c; rest != 0; word += part_words) {
           lines += static_cast<uint32_t>(groups_);

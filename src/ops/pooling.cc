@@ -19,7 +19,6 @@ Status Pooling::lower(Lowering& b) const {
   step.window = sliding.over(x->shape);
   if (!root_mean_square) {
     step.activation = activation;
-    step.tie_origin = static_cast<float>(-x->type.zero_point) * x->type.scale;
     return b.finish(pool(b, step, x, x->type));
   }
   Operand* means = pool(b, step, binary(b, Opcode::kMul, x, x, DataType::kFloat32), DataType::kFloat32);

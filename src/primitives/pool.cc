@@ -49,7 +49,7 @@ Operand* pool(Builder& b, Pool attributes, Operand* x, const TensorType& type) {
   const Window& window = attributes.window;
   if (!b.check(window.validate())) return b.failure();
   const Shape shape{x->shape[0], window.y.output_size(x->shape[1]), window.x.output_size(x->shape[2]), x->shape[3]};
-  attributes.tie_origin = -x->type.zero_point;
+  attributes.tie_origin = -std::max(x->type.zero_point, -INT32_MAX);
   return b.emit(std::move(attributes), {x}, type, shape);
 }
 

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import redpoll
 from model_builder import ModelBuilder
+from model_function import load
 from seeded_model import SeededModel, options
 
 SAME, VALID = 1, 2
@@ -78,3 +79,21 @@ def test_a_packed_input_may_pass_straight_through(backend, rows):
     interpreter.allocate_tensors()
     interpreter.invoke()  # Once copied a byte for each element.
     assert interpreter.get_output_details()[0]["shape"].tolist() == [rows, 101]
+
+
+@pytest.mark.parametrize(("dtype", "zero_point"), [(np.int8, -9), (np.int32, -(2**31))])
+def test_pooling_with_extreme_quantisation(backend, dtype, zero_point):
+    b, details = ModelBuilder(), {"scale": 1e9, "zero_point": zero_point}
+    x, y = b.input("x", dtype, [1, 1, 2, 1], **details), b.tensor("y", dtype, [1, 1, 1, 1], **details)
+    window = options("Pool2D", padding=1, strideW=1, strideH=1, filterWidth=2, filterHeight=1)
+    run = load(b.finish([b.op("MAX_POOL_2D", [x], y, window)]), backend=backend)
+    assert run([[[[zero_point + 3], [zero_point + 5]]]]) == [zero_point + 5]
+
+
+def test_a_bias_may_wrap_while_zero_points_are_folded_into_it(backend):
+    b = ModelBuilder()
+    x, bias = b.input("x", np.int8, [1, 1, 1, 1], scale=1, zero_point=127), b.input("bias", np.int32, [1], scale=1)
+    y = b.tensor("y", np.int8, [1, 1, 1, 1], scale=2**25)
+    window = options("DepthwiseConv2D", strideW=1, strideH=1, depthMultiplier=1)
+    model = b.finish([b.op("DEPTHWISE_CONV_2D", [x, b.constant(np.int8([[[[-127]]]]), scale=1), bias], y, window)])
+    assert load(model, backend=backend)([[[[127]]]], [2**31 - 1000]) == [64]
