@@ -8,13 +8,14 @@ cd "$(dirname "$0")/.."
 root=$PWD
 mkdir -p build/fuzz
 cd build/fuzz
+export UBSAN_OPTIONS=print_stacktrace=1
 
 fuzz() {
   local name=$1
   shift
   "$root/build/sanitize/bin/fuzz" --target="$name" -max_len=16384 -timeout=60 -rss_limit_mb=2048 "$@" "seeds/$name" \
     >"$name.log" 2>&1 || {
-    tail -n 100 "$name.log"
+    grep -v COVERED "$name.log" | tail -n 100
     return 1
   }
   echo "$name: $(grep '^Done' "$name.log")"
@@ -35,6 +36,6 @@ fi
 
 mkdir -p "found/$1"
 fuzz "$1" -max_total_time="$2" -print_coverage=1 "found/$1"
-sed -nE 's|.*COVERED_FUNC: .*edges: ([0-9]+)/([0-9]+) .*/((src\|cli)/[a-z/]+)/[a-z0-9_]+\.[ch]+:.*|\3 \1 \2|p' "$1.log" |
-  awk '{ hit[$1] += $2; all[$1] += $3 } END { for (f in all) printf "%-24s %3d%% of %d edges\n", f, 100 * hit[f] / all[f], all[f] }' |
-  sort
+# By functions, since many edges lead only to a sanitizer's report.
+sed -nE 's#^(UN)?COVERED_FUNC: hits: ([0-9]+) .*/((src|cli)/[a-z/]+)/[a-z0-9_]+\.[ch]+:.*#\3 \2#p' "$1.log" |
+  awk '{ hit[$1] += $2 > 0; all[$1]++ } END { for (f in all) printf "%-24s %d of %d functions\n", f, hit[f], all[f] }' | sort

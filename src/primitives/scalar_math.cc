@@ -27,6 +27,11 @@ int64_t divide(Opcode op, int64_t a, int64_t b) {
   return a / b - (op == Opcode::kFloorDiv && rounded_up ? 1 : 0);
 }
 
+// A formula's constants are floats, and may be infinite.
+int64_t nearest_int64(double value) {
+  return value >= 0x1p63 ? INT64_MAX : value > -0x1p63 ? static_cast<int64_t>(value) : INT64_MIN;
+}
+
 }  // namespace
 
 Status undefined_result(const Expression& expression) {
@@ -101,10 +106,10 @@ int64_t evaluate(const Term& term, int64_t a, int64_t b, int64_t c, int bits, bo
   const auto ua = static_cast<uint64_t>(a);
   const auto ub = static_cast<uint64_t>(b);
   switch (term.op) {
-    case Opcode::kConstant: return static_cast<int64_t>(term.value);
+    case Opcode::kConstant: return nearest_int64(term.value);
     case Opcode::kClamp: {
       const auto real = static_cast<double>(a);
-      return term.range.apply(real) == real ? a : static_cast<int64_t>(term.range.apply(real));
+      return term.range.apply(real) == real ? a : nearest_int64(term.range.apply(real));
     }
     case Opcode::kAbs: return static_cast<int64_t>(a < 0 ? 0 - ua : ua);
     case Opcode::kNeg: return static_cast<int64_t>(0 - ua);

@@ -235,3 +235,9 @@ def test_damaged_graphs_load_or_are_refused():
         except ValueError:
             refused += 1
     assert 0 < refused < 2000
+
+
+def test_integers_are_finite():
+    g = GraphBuilder()
+    g.op("IsFinite", [g.placeholder("x", np.int32, [2])])
+    assert load(g.finish())([0, -(2**31) + 1])[0].all()
