@@ -55,6 +55,7 @@ Status Binary::lower(Lowering& b) const {
     return b.finish(complex_binary(b, opcode, x, y));
   }
   if (x->type.data == DataType::kString && (opcode == Opcode::kEqual || opcode == Opcode::kNotEqual)) {
+    RP_REQUIRE(Part::kHostSteps);
     Operand* equal = string_equal(b, x, y);
     return b.finish(opcode == Opcode::kEqual ? equal : unary(b, Opcode::kNot, equal));
   }

@@ -6,6 +6,8 @@
 #include "base/watch.h"
 #include "primitives/broadcast.h"
 #include "primitives/scalar_math.h"
+#include "selection/kept.h"
+#include "selection/require.h"
 
 namespace rp {
 namespace {
@@ -68,6 +70,7 @@ bool channel_constants(Builder& b, const ChannelQuantization& channels, const Sh
 }
 
 Operand* convert_per_channel(Builder& b, Operand* x, const TensorType& type) {
+  if (!b.check(require(Part::kFormulas)) || !kKeeps<Part::kFormulas>) return b.failure();
   Operand* scales = nullptr;
   Operand* zero_points = nullptr;
   Expression e;

@@ -111,20 +111,20 @@ std::vector<Placer::Verdict> Placer::verdicts(const Graph& graph) const {
   const Verdict usual = accelerator() != nullptr ? Verdict{Place::kDevice, ""} : Verdict{Place::kCpu, reason_};
   std::vector<Verdict> found;
   for (const SourceOperator& source : graph.sources) {
-    const bool shape =
-        !source.outputs.empty() && source.outputs[0] >= 0 && could_be_shape(graph.value(source.outputs[0]));
+    const bool shape = kKeepsGpu && !source.outputs.empty() && source.outputs[0] >= 0 &&
+                       could_be_shape(graph.value(source.outputs[0]));
     found.push_back(
         shape ? Verdict{Place::kHost, kShapeArithmetic}
               : Verdict{usual.place, accelerator() != nullptr ? "folded away when the model was loaded" : reason_});
   }
   const auto planned = planned_.find(&graph);
-  const std::vector<bool> shape_nodes = find_shape_nodes(graph);
+  const std::vector<bool> shape_nodes = kKeepsGpu ? find_shape_nodes(graph) : std::vector<bool>();
   std::vector<bool> seen(found.size());
   for (size_t n = 0; n < graph.nodes.size(); ++n) {
     const Node& node = graph.nodes[n];
     if (node.source < 0) continue;
     Verdict verdict = usual;
-    if (node.op->is_host() || shape_nodes[n]) {
+    if (node.op->is_host() || (kKeepsGpu && shape_nodes[n])) {
       verdict = {Place::kHost, node.op->is_host() ? kHostStep : kShapeArithmetic};
     } else if (kKeepsGpu && planned != planned_.end() && planned->second.contains(node.source)) {
       verdict = planned->second.find(node.source)->second;

@@ -13,7 +13,7 @@ set_property(SOURCE api/stand_ins/extras.cc APPEND PROPERTY COMPILE_OPTIONS "$<$
 # Its exceptions would bring back the unwind tables of all that is optimised with it.
 set_property(SOURCE api/shared/operator_new.cc APPEND PROPERTY COMPILE_OPTIONS -fno-lto)
 target_compile_options(redpoll_engine PRIVATE "$<${release}:${small}>")
-target_link_options(redpoll PRIVATE "$<${release}:${small};LINKER:-z,noseparate-code,-O1>")
+target_link_options(redpoll PRIVATE "$<${release}:${small};LINKER:-z,noseparate-code>")
 
 check_ipo_supported(RESULT has_lto LANGUAGES CXX)
 if(has_lto)
