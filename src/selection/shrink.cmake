@@ -23,8 +23,9 @@ if(has_lto)
 endif()
 
 # Packed relocations, where the C library that it is built against can load them.
-set(CMAKE_REQUIRED_LINK_OPTIONS LINKER:-z,pack-relative-relocs,--fatal-warnings)
-check_cxx_source_compiles("#include <features.h>\nstatic_assert(__GLIBC_PREREQ(2, 36));\nint main() {}" REDPOLL_HAS_RELR)
+set(CMAKE_REQUIRED_LINK_OPTIONS LINKER:-z,pack-relative-relocs)
+check_cxx_source_compiles("#include <features.h>\nstatic_assert(__GLIBC_PREREQ(2, 36));\nint main() {}" REDPOLL_HAS_RELR
+                          FAIL_REGEX "ignored")
 if(REDPOLL_HAS_RELR)
   target_link_options(redpoll PRIVATE LINKER:-z,pack-relative-relocs)
 endif()
