@@ -88,6 +88,9 @@ target_link_options(redpoll PRIVATE LINKER:--version-script=${exports} LINKER:--
 if(redpoll_selection)
   include(selection/shrink.cmake)
 endif()
+if(redpoll_selection OR NOT REDPOLL_GPU)
+  include(${PROJECT_SOURCE_DIR}/cmake/pack_relocations.cmake)
+endif()
 
 install(TARGETS redpoll redpoll_static EXPORT redpoll)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/redpoll TYPE INCLUDE)

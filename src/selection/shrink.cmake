@@ -1,7 +1,6 @@
 # How a selective build is compiled, beyond what it leaves out. Its time goes into the kernels, so all else is built
 # for size.
 include(CheckCXXCompilerFlag)
-include(CheckCXXSourceCompiles)
 include(CheckIPOSupported)
 
 set(release $<CONFIG:Release>)
@@ -20,14 +19,6 @@ if(has_lto)
   set_target_properties(redpoll_engine redpoll redpoll_static PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
   target_link_options(redpoll PRIVATE $<$<CXX_COMPILER_ID:GNU>:-flto-partition=one>)
   target_link_options(redpoll_static INTERFACE $<${release}:-flto>)
-endif()
-
-# Packed relocations, where the C library that it is built against can load them.
-set(CMAKE_REQUIRED_LINK_OPTIONS LINKER:-z,pack-relative-relocs)
-check_cxx_source_compiles("#include <features.h>\nstatic_assert(__GLIBC_PREREQ(2, 36));\nint main() {}" REDPOLL_HAS_RELR
-                          FAIL_REGEX "ignored")
-if(REDPOLL_HAS_RELR)
-  target_link_options(redpoll PRIVATE LINKER:-z,pack-relative-relocs)
 endif()
 
 add_custom_command(TARGET redpoll POST_BUILD VERBATIM COMMAND ${CMAKE_COMMAND} -DSTRIP=${CMAKE_STRIP}

@@ -2,18 +2,13 @@
 
 import os
 import re
-import subprocess
 import sys
+import zipfile
 
 import pytest
 
 from paths import BUILD, DEMO_MODEL, DEMO_PICTURE, ROOT
-
-
-def output_of(*command, **options):
-    result = subprocess.run(command, capture_output=True, text=True, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+from tools import exported_by, output_of
 
 
 @pytest.fixture(scope="module")
@@ -25,8 +20,7 @@ def prefix(tmp_path_factory):
 
 def test_the_library_exports_the_header_and_nothing_else():
     declared = re.findall(r"^REDPOLL_API [^(]*?(\w+)\(", (ROOT / "include/redpoll/redpoll.h").read_text(), re.M)
-    exported = output_of("nm", "--dynamic", "--defined-only", "--format=just-symbols", BUILD / "lib/libredpoll.so")
-    assert sorted(exported.split()) == sorted(declared)
+    assert exported_by(BUILD / "lib/libredpoll.so") == sorted(declared)
     assert all(name.startswith("redpoll_") for name in declared)
 
 
@@ -59,6 +53,36 @@ def test_a_program_builds_against_the_installation(prefix, tmp_path, compiler, s
     flags = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", f"-I{prefix}/include", f"-L{prefix}/lib"]
     output_of(*compiler, *flags, ROOT / "examples" / source, *library, f"-Wl,-rpath,{prefix}/lib", cwd=tmp_path)
     assert output_of(tmp_path / "a.out", DEMO_MODEL) == f"{shape}\n"
+
+
+def test_pkg_config_finds_the_installation(prefix, tmp_path):
+    environment = os.environ | {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
+    flags = output_of("pkg-config", "--static", "--cflags", "--libs", "redpoll", env=environment).split()
+    output_of("cc", "-static", ROOT / "examples/classify.c", *flags, cwd=tmp_path)
+    assert output_of(tmp_path / "a.out", DEMO_MODEL) == "circle\n"
+
+
+def test_a_cmake_project_finds_the_installation(prefix, tmp_path):
+    output_of("cmake", "-S", ROOT / "tests/consumer", "-B", tmp_path, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    output_of("cmake", "--build", tmp_path)
+    for program, shape in {"with_shared": "circle", "with_static": "circle", "with_tflite_api": "circle"}.items():
+        assert output_of(tmp_path / program, DEMO_MODEL) == f"{shape}\n"
+
+
+def test_the_android_archive_takes_only_libraries_for_large_pages(tmp_path):
+    def pack(page_size):
+        for name in ("redpoll", "tensorflowlite_jni", "tensorflowlite_gpu_jni"):
+            output_of(
+                "cc", "-shared", "-xc", "/dev/null", f"-zmax-page-size={page_size}", f"-olib{name}.so", cwd=tmp_path
+            )
+        output_of(ROOT / "bindings/java/build_aar.sh", "classes.jar", "out.aar", "arm64-v8a=.", cwd=tmp_path)
+
+    (tmp_path / "classes.jar").touch()
+    with pytest.raises(AssertionError, match="16 KB pages"):
+        pack(4096)
+    pack(16384)
+    names = zipfile.ZipFile(tmp_path / "out.aar").namelist()
+    assert {"AndroidManifest.xml", "classes.jar", "jni/arm64-v8a/libredpoll.so"} <= set(names)
 
 
 def test_the_wheel_serves_python_and_the_command_line(tmp_path):
