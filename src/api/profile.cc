@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <chrono>
 #include <map>
+#include <tuple>
 #include <unordered_map>
 
 #include "api/lineage.h"
@@ -103,7 +104,12 @@ class Profiler final : public PlanObserver, public StepObserver {
     uint64_t multiply_adds = 0;
     uint64_t bytes = 0;
 
-    auto operator<=>(const Description&) const = default;
+    // Before version 17, libc++ has no <=> for vectors.
+    bool operator<(const Description& other) const {
+      if (operators != other.operators) return operators < other.operators;
+      return std::tie(graph, shapes, multiply_adds, bytes) <
+             std::tie(other.graph, other.shapes, other.multiply_adds, other.bytes);
+    }
   };
 
   struct Event {

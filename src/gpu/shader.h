@@ -28,7 +28,11 @@ struct Specialization {
   // The values, and three summaries of them: FORMATS, LOW_OPCODES and HIGH_OPCODES.
   std::array<int32_t, kCount + 3> constants() const;
 
-  auto operator<=>(const Specialization&) const = default;
+  // Before version 17, libc++ has no <=> for arrays.
+  bool operator==(const Specialization&) const = default;
+  bool operator<(const Specialization& other) const {
+    return shader != other.shader ? shader < other.shader : values < other.values;
+  }
   // With the first `count` values.
   std::string text(size_t count = kCount) const;
 };
