@@ -20,12 +20,12 @@ struct Target {
   // handing over; several a thread let a fast core make up for a slow one. None takes more than milliseconds, so that
   // a run can be cancelled.
   int64_t tasks_for(int64_t operations) const {
-    constexpr int64_t kLeastOperations = 14000;
+    const int64_t least_operations = 875 * tier.lanes;  // Cores with narrower vectors also take longer over each.
     constexpr int64_t kMostPerThread = 4;
     constexpr int64_t kMostOperations = 4000000;
     const int64_t needed = 1 + operations / kMostOperations;
     const int64_t affordable =
-        std::clamp(operations / kLeastOperations, needed, std::max(needed, kMostPerThread * threads));
+        std::clamp(operations / least_operations, needed, std::max(needed, kMostPerThread * threads));
     return threads == 1 ? needed : affordable < threads ? affordable : affordable / threads * threads;
   }
 };
