@@ -27,8 +27,8 @@ class WinogradOperator final : public Kernel {
         tile_rows_(ceil_div(g_.out_height, tiling.y->outputs)),
         tile_columns_(ceil_div(g_.out_width, tiling.x->outputs)),
         tiles_(g_.images * tile_rows_ * tile_columns_),
-        panels_(
-            choose_panels(target.tier, bytes_ ? Arithmetic::kShorts : Arithmetic::kFloat, g_.columns, tiles_, is_large(target) ? target.threads : 1)),
+        panels_(choose_panels(target.tier, bytes_ ? Arithmetic::kShorts : Arithmetic::kFloat, g_.columns, tiles_,
+                              is_large(target) ? target.threads : 1)),
         row_bytes_(round_up(point_size_ * g_.depth, kSumSize * target.tier.lanes)),
         prepared_(target.threads) {
     choose_blocks(target);
@@ -84,9 +84,7 @@ class WinogradOperator final : public Kernel {
   int64_t weight_bytes() const { return tiling_.points() * depth_bytes() * g_.columns; }
 
   // Whether the weights are too many for each thread to read them all.
-  bool is_large(const Target& target) const {
-    return weight_bytes() > static_cast<int64_t>(target.l2_bytes) / 2;
-  }
+  bool is_large(const Target& target) const { return weight_bytes() > static_cast<int64_t>(target.l2_bytes) / 2; }
 
   void choose_blocks(const Target& target) {
     const int64_t tile_bytes = tiling_.points() * (row_bytes_ + kSumSize * panels_[0].width);
@@ -115,8 +113,8 @@ class WinogradOperator final : public Kernel {
 
   void lay_out_scratch(const Target& target) {
     const int64_t strip_width = strip_tiles_ * tiling_.x->outputs;
-    line_bytes_ =
-        skewed(std::max((strip_width + g_.window.x.size - 1) * depth_bytes(), kSumSize * strip_width * panels_[0].width));
+    line_bytes_ = skewed(
+        std::max((strip_width + g_.window.x.size - 1) * depth_bytes(), kSumSize * strip_width * panels_[0].width));
     input_point_bytes_ = skewed(block_tiles_ * row_bytes_);
     product_point_bytes_ = skewed(kSumSize * block_tiles_ * panels_[0].width);
     rows_ = scratch_.add(static_cast<size_t>(block_tiles_) * sizeof(void*));
@@ -148,13 +146,15 @@ class WinogradOperator final : public Kernel {
     const bool one_pass = tiling_.x->tile == 1 && row_bytes_ == pixel_bytes;
     const int64_t before = std::clamp<int64_t>(-left, 0, columns);
     const int64_t inside = std::clamp<int64_t>(g_.width - left - before, 0, columns - before);
-    WinogradTask down{.items = 1, .length = static_cast<size_t>(inside * g_.depth), .zero_point = static_cast<uint16_t>(x_.type.zero_point)};
+    WinogradTask down{.items = 1,
+                      .length = static_cast<size_t>(inside * g_.depth),
+                      .zero_point = static_cast<uint16_t>(x_.type.zero_point)};
     for (int i = 0; i < tiling_.y->tile; ++i) {
       const int64_t y = g_.window.y.source(strip.y, i);
       const bool present = y >= 0 && y < g_.height && inside > 0;
-      down.inputs[i] =
-          present ? x_.as<std::byte>() + ((strip.image * g_.height + y) * g_.width + left + before) * g_.depth * image_size_
-                  : zeros_;
+      down.inputs[i] = present ? x_.as<std::byte>() +
+                                     ((strip.image * g_.height + y) * g_.width + left + before) * g_.depth * image_size_
+                               : zeros_;
       std::byte* line = one_pass ? first + i * input_point_bytes_ : own + lines_ + i * line_bytes_;
       down.outputs[i] = line + before * pixel_bytes;
       if (before != 0) std::memset(line, 0, static_cast<size_t>(before * pixel_bytes));
@@ -211,18 +211,18 @@ class WinogradOperator final : public Kernel {
                        .output_step = static_cast<size_t>(tiling_.x->outputs * pixel_bytes),
                        .length = static_cast<size_t>(panel.width)};
     const int64_t pixels = std::min(strip.tiles * tiling_.x->outputs, g_.out_width - strip.x);
-    WinogradTask down{
-        .items = static_cast<size_t>(pixels),
-        .input_step = static_cast<size_t>(pixel_bytes),
-        .output_step = writer_.has_formula() ? static_cast<size_t>(image_size_ * panel.columns) : writer_.output_stride(),
-        .length = static_cast<size_t>(panel.columns),
-        .bias = constants_.data() + kSumSize * panel.first_column,
-        .addend_step = writer_.addend_stride(),
-        .min = writer_.activation().min,
-        .max = writer_.activation().max,
-.scales = scales_ + panel.first_column,
-.bytes = byte_output_,
-.gain = tiling_.gain()};
+    WinogradTask down{.items = static_cast<size_t>(pixels),
+                      .input_step = static_cast<size_t>(pixel_bytes),
+                      .output_step = writer_.has_formula() ? static_cast<size_t>(image_size_ * panel.columns)
+                                                           : writer_.output_stride(),
+                      .length = static_cast<size_t>(panel.columns),
+                      .bias = constants_.data() + kSumSize * panel.first_column,
+                      .addend_step = writer_.addend_stride(),
+                      .min = writer_.activation().min,
+                      .max = writer_.activation().max,
+                      .scales = scales_ + panel.first_column,
+                      .bytes = byte_output_,
+                      .gain = tiling_.gain()};
     for (int i = 0; i < tiling_.y->tile; ++i) {
       std::byte* line = own + lines_ + i * line_bytes_;
       for (int j = 0; j < tiling_.x->tile; ++j) {
@@ -283,8 +283,7 @@ class WinogradOperator final : public Kernel {
 
 Status try_winograd(const Target& target, const Instruction& instruction, KernelPtr& kernel) {
   const Operand* bias = instruction.inputs[2];
-  if (!instruction.inputs[1]->constant() ||
-      (bias != nullptr && !bias->constant())) {
+  if (!instruction.inputs[1]->constant() || (bias != nullptr && !bias->constant())) {
     return {};
   }
   GemmGeometry geometry(instruction);

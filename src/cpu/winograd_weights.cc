@@ -28,7 +28,7 @@ std::vector<float> filter_matrix(const WinogradAxis& axis) {
 }  // namespace
 
 Status pack_float_points(const Target& target, const Operand& weights, const GemmGeometry& g, WinogradTiling tiling,
-                             const std::vector<Panel>& panels, WeightStore::Packed& packed) {
+                         const std::vector<Panel>& panels, WeightStore::Packed& packed) {
   constexpr int64_t kTag = 2;
   constexpr size_t kChunk = 256;  // Floats of each tap that go through both axes together.
   const auto rows = static_cast<size_t>(g.window.y.size);
@@ -86,7 +86,8 @@ Status pack_byte_points(const Target& target, const Operand& weights, const Gemm
   std::byte* half_done = taps + filter_bytes;
   std::memset(scratch.data(), 0, lanes * filter_bytes);  // An odd depth ends in a zero.
 
-  WinogradTask along{.items = rows, .input_step = 2 * columns * depth, .output_step = width * point_bytes, .length = depth};
+  WinogradTask along{
+      .items = rows, .input_step = 2 * columns * depth, .output_step = width * point_bytes, .length = depth};
   WinogradTask down{.items = width, .input_step = point_bytes, .output_step = point_bytes, .length = depth};
   for (size_t i = 0; i < columns; ++i) along.inputs[i] = taps + 2 * i * depth;
   for (size_t i = 0; i < width; ++i) along.outputs[i] = half_done + i * point_bytes;
@@ -116,8 +117,15 @@ Status pack_byte_points(const Target& target, const Operand& weights, const Gemm
       }
     }
   };
-  const WeightStore::Layout layout{reinterpret_cast<intptr_t>(tier.byte_winograd), kTag, g.columns, g.depth, panels[0].width, tiling.y->tile, tiling.x->tile};
-  return target.weights.get(weights, layout, filter_bytes * static_cast<size_t>(round_up(g.columns, tier.lanes)), pack, packed);
+  const WeightStore::Layout layout{reinterpret_cast<intptr_t>(tier.byte_winograd),
+                                   kTag,
+                                   g.columns,
+                                   g.depth,
+                                   panels[0].width,
+                                   tiling.y->tile,
+                                   tiling.x->tile};
+  return target.weights.get(weights, layout, filter_bytes * static_cast<size_t>(round_up(g.columns, tier.lanes)), pack,
+                            packed);
 }
 
 }  // namespace rp::cpu

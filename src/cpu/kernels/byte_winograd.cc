@@ -35,17 +35,19 @@ RP_INLINE void evaluate_shorts(const U16* x, U16* points) {
 template <int kTile>
 void bytes_to_points(const WinogradTask& task) {
   const U16 zero_point = task.zero_point + U16{};
-  transform_items<HalfU8, U16, kTile, kTile>(task, [&](const HalfU8* bytes, U16* points, size_t, size_t, size_t) RP_LAMBDA {
+  const auto evaluate = [&](const HalfU8* bytes, U16* points, size_t, size_t, size_t) RP_LAMBDA {
     U16 x[kTile];
     RP_UNROLL
     for (int i = 0; i < kTile; ++i) x[i] = widen_to_shorts(bytes[i]) - zero_point;
     evaluate_shorts<kTile>(x, points);
-  });
+  };
+  transform_items<HalfU8, U16, kTile, kTile>(task, evaluate);
 }
 
 template <int kTile>
 void shorts_to_points(const WinogradTask& task) {
-  transform_items<U16, U16, kTile, kTile>(task, [](const U16* x, U16* points, size_t, size_t, size_t) RP_LAMBDA { evaluate_shorts<kTile>(x, points); });
+  transform_items<U16, U16, kTile, kTile>(
+      task, [](const U16* x, U16* points, size_t, size_t, size_t) RP_LAMBDA { evaluate_shorts<kTile>(x, points); });
 }
 
 // In a tile of 6, the points 1, -1 and infinity still lack a factor of 4, which 16 bits have no room for.
@@ -84,7 +86,9 @@ RP_INLINE void interpolate_words(const U32* points, U32* sums) {
 
 template <int kTile>
 void words_from_points(const WinogradTask& task) {
-  transform_items<U32, U32, kTile, kWholeOutputs<kTile>>(task, [](const U32* points, U32* sums, size_t, size_t, size_t) RP_LAMBDA { interpolate_words<kTile>(points, sums); });
+  const auto interpolate = [](const U32* points, U32* sums, size_t, size_t, size_t)
+                               RP_LAMBDA { interpolate_words<kTile>(points, sums); };
+  transform_items<U32, U32, kTile, kWholeOutputs<kTile>>(task, interpolate);
 }
 
 // The gain is 1, 3 or 9 times a power of two. The odd part has an inverse modulo 2^32, so only the power costs bits.

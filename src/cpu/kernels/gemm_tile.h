@@ -33,9 +33,8 @@ struct Tile {
   RP_INLINE void start(const GemmTask& t, size_t row) {
     const void* bias = kArithmetic == Arithmetic::kFloat ? static_cast<const void*>(t.bias) : t.integer_bias;
     constexpr bool kBiased = kArithmetic == Arithmetic::kFloat || kArithmetic == Arithmetic::kBytes;
-    for_each_sum([&](int r, int v) RP_LAMBDA {
-      sums[r][v] = kBiased ? load<Sum>(static_cast<const Sum*>(bias) + v) : Sum{};
-    });
+    for_each_sum([&](int r, int v)
+                     RP_LAMBDA { sums[r][v] = kBiased ? load<Sum>(static_cast<const Sum*>(bias) + v) : Sum{}; });
     if constexpr (kArithmetic == Arithmetic::kBytes) {
       if (t.row_terms == nullptr) return;
       for_each_sum([&](int r, int v)

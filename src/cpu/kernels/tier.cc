@@ -18,7 +18,8 @@ constexpr const Tier* kNarrower = nullptr;
 constexpr Tier assemble(const char* name, const MatrixKernels* matrix) {
   return {.name = name,
           .lanes = kLanes,
-          .gemm = {&base::kFloatGemmKernels, &kByteGemmKernels, &kDynamicGemmKernels, kHasByteWinograd ? &kShortGemmKernels : nullptr},
+          .gemm = {&base::kFloatGemmKernels, &kByteGemmKernels, &kDynamicGemmKernels,
+                   kHasByteWinograd ? &kShortGemmKernels : nullptr},
           .bytes = kByteKernels,
           .float_depthwise = base::kFloatDepthwiseKernels,
           .byte_depthwise = kByteDepthwiseKernels,

@@ -77,7 +77,7 @@ RP_INLINE void interpolate(const F32* points, F32* outputs) {
 template <int kTile, int kOutputs>
 void from_points(const WinogradTask& task) {
   transform_items<F32, F32, kTile, kOutputs>(task, [](const F32* points, F32* outputs, size_t, size_t, size_t)
-                                             RP_LAMBDA { interpolate<kTile, kOutputs>(points, outputs); });
+                                                       RP_LAMBDA { interpolate<kTile, kOutputs>(points, outputs); });
 }
 
 template <int kTile, int kOutputs>
@@ -109,10 +109,16 @@ void mix(const float* inputs, size_t stride, const float* factors, size_t count,
 template <int kTile, int kOutputs>
 constexpr WinogradAxis axis() {
   if (!kKeeps<Part::kWinograd>) return {kTile, kOutputs};
-  return {kTile, kOutputs, &to_points<kTile>, &to_points<kTile>, &from_points<kTile, kOutputs>, &finish_from_points<kTile, kOutputs>};
+  return {kTile,
+          kOutputs,
+          &to_points<kTile>,
+          &to_points<kTile>,
+          &from_points<kTile, kOutputs>,
+          &finish_from_points<kTile, kOutputs>};
 }
 
-constexpr WinogradAxis kFloatAxes[] = {axis<1, 1>(), axis<4, 2>(), axis<6, 4>(), axis<6, 2>(), axis<8, 4>(), axis<8, 2>()};
+constexpr WinogradAxis kFloatAxes[] = {axis<1, 1>(), axis<4, 2>(), axis<6, 4>(),
+                                       axis<6, 2>(), axis<8, 4>(), axis<8, 2>()};
 
 }  // namespace
 
