@@ -177,7 +177,7 @@ Operand* bottleneck(Sketch& s) {
         s.fixed(kFloat32, depthwise ? Shape{1, size, size, channels} : Shape{channels, size, size, x->shape[3]});
     // Otherwise sums grow to hundreds, and a clamp leaves results that are small beside their rounding.
     for (float& weight : weights->span<float>())
-      weight /= std::sqrt(static_cast<float>(weights->elements() / channels));
+      weight /= std::sqrt(static_cast<float>(weights->elements()) / static_cast<float>(channels));
     x = conv(s, step, x, weights, s.chance(0.8) ? s.fixed(kFloat32, {channels}) : nullptr, kFloat32);
     return has_formula[depthwise] ? unary(s, Opcode::kHardSwish, x) : x;
   };
