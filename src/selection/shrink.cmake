@@ -2,17 +2,22 @@
 # for size.
 include(CheckCXXCompilerFlag)
 include(CheckIPOSupported)
+include(CheckLinkerFlag)
 
 set(release $<CONFIG:Release>)
 check_cxx_compiler_flag(-Oz REDPOLL_HAS_OZ)
 set(small -fno-asynchronous-unwind-tables -fno-unwind-tables -fno-plt $<IF:$<BOOL:${REDPOLL_HAS_OZ}>,-Oz,-Os>)
 set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS "$<${release}:-fno-lto;-O2>"
-             "$<$<CXX_COMPILER_ID:GNU>:-fno-align-jumps;-fno-align-labels>")
+             "$<$<CXX_COMPILER_ID:GNU>:-fno-align-functions;-fno-align-jumps;-fno-align-labels>")
 set_property(SOURCE api/stand_ins/extras.cc APPEND PROPERTY COMPILE_OPTIONS "$<${release}:${small}>")
 # Its exceptions would bring back the unwind tables of all that is optimised with it.
 set_property(SOURCE api/shared/operator_new.cc APPEND PROPERTY COMPILE_OPTIONS -fno-lto)
 target_compile_options(redpoll_engine PRIVATE "$<${release}:${small}>")
 target_link_options(redpoll PRIVATE "$<${release}:${small};LINKER:-z,noseparate-code>")
+check_linker_flag(CXX LINKER:--no-ld-generated-unwind-info REDPOLL_CAN_SKIP_STUB_UNWINDING)
+if(REDPOLL_CAN_SKIP_STUB_UNWINDING)
+  target_link_options(redpoll PRIVATE LINKER:--no-ld-generated-unwind-info)
+endif()
 
 check_ipo_supported(RESULT has_lto LANGUAGES CXX)
 if(has_lto)
