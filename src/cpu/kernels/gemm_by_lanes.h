@@ -47,15 +47,23 @@ RP_INLINE void add_word_steps(Sum (&sums)[kRows][kVectors], const std::byte* (&r
   });
 }
 
+// The next 4, 8 or 16 bytes of each row.
+template <int kBytes, int kRows>
+RP_INLINE void take_shorts(const std::byte* (&rows)[kRows], I16 (&inputs)[kRows]) {
+  RP_UNROLL
+  for (int r = 0; r < kRows; ++r) {
+    if constexpr (kBytes == 4) inputs[r] = as<I16>(load_word(rows[r]));
+    if constexpr (kBytes == 8) inputs[r] = as<I16>(load_half_vector(rows[r]));
+    if constexpr (kBytes == 16) inputs[r] = load<I16>(rows[r]);
+    keep_running(rows[r] += kBytes);
+  }
+}
+
 // Steps whose four inputs are widened to 16 bits.
 template <int kSteps, int kRows, int kVectors>
 RP_INLINE void add_wide_steps(I32 (&sums)[kRows][kVectors], const std::byte* (&rows)[kRows], const std::byte*& panel) {
   I16 inputs[kRows];
-  RP_UNROLL
-  for (int r = 0; r < kRows; ++r) {
-    inputs[r] = kSteps == 2 ? load<I16>(rows[r]) : as<I16>(load_half_vector(rows[r]));
-    keep_running(rows[r] += 8 * kSteps);
-  }
+  take_shorts<8 * kSteps>(rows, inputs);
   stream_weights<U8, kSteps * kVectors, 1>(panel, [&]<int kIndex>(U8 weights) RP_LAMBDA {
     const I16 wide[] = {widen_signed<0>(weights), widen_signed<1>(weights)};
     unrolled<4>([&]<int kDepth>() RP_LAMBDA {
@@ -72,11 +80,7 @@ RP_INLINE void add_wide_steps(I32 (&sums)[kRows][kVectors], const std::byte* (&r
 template <int kSteps, int kRows, int kVectors>
 RP_INLINE void add_short_steps(I32 (&sums)[kRows][kVectors], const std::byte* (&rows)[kRows], const std::byte*& panel) {
   I16 inputs[kRows];
-  RP_UNROLL
-  for (int r = 0; r < kRows; ++r) {
-    inputs[r] = kSteps == 4 ? load<I16>(rows[r]) : as<I16>(load_word(rows[r]));
-    keep_running(rows[r] += 4 * kSteps);
-  }
+  take_shorts<4 * kSteps>(rows, inputs);
   stream_weights<I16, kSteps * kVectors, 2>(panel, [&]<int kIndex>(I16 weights) RP_LAMBDA {
     unrolled<2>([&]<int kHalf>() RP_LAMBDA {
       RP_UNROLL
