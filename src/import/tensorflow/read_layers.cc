@@ -40,6 +40,8 @@ class Spatial {
     }
   }
 
+  bool window_is_input = false;  // Its size and strides are inputs 1 and 2, and not attributes.
+
   ValueId image(size_t input) const { return channels_first_ ? transposed(r_, r_.in(input), to_last_) : r_.in(input); }
   ValueId image_shape(size_t input) const {
     return channels_first_ ? r_.apply(ops::Gather(), {r_.in(input), r_.integers(to_last_)}) : r_.in(input);
@@ -81,9 +83,8 @@ class Spatial {
   }
 
  private:
-  // MaxPoolV2 has these two as inputs.
   std::vector<int64_t> integers(std::string_view name) {
-    if (r_.node.op != "MaxPoolV2" || (name != "ksize" && name != "strides")) return r_.node.integers(name);
+    if (!window_is_input || (name != "ksize" && name != "strides")) return r_.node.integers(name);
     const Value* given = r_.input_value(name == "ksize" ? 1 : 2);
     constant_ &= given != nullptr && given->constant() && is_integer(given->type.data) && given->elements() == rank_;
     std::vector<int64_t> values(constant_ ? static_cast<size_t>(rank_) : 0);
@@ -156,6 +157,7 @@ Status read_conv_3d_input_gradient(NodeReader& r) {
 
 Status read_pool(NodeReader& r, Pool::Mode mode) {
   Spatial spatial(r, 4);
+  spatial.window_is_input = r.inputs.size() > 1;
   ops::Pooling op;
   op.mode = mode;
   op.sliding = spatial.sliding();
