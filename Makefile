@@ -70,7 +70,7 @@ format:
 	scripts/lint.sh --format
 
 setup:
-	@scripts/setup.sh build drivers java bindings clang python arm sanitize lint
+	@scripts/setup.sh build drivers java bindings python arm sanitize lint
 
 clean:
 	rm -rf build dist
