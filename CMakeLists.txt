@@ -10,6 +10,7 @@ option(REDPOLL_FUZZERS "Build the fuzzers with the tests; needs Clang and its sa
 option(REDPOLL_BENCHMARKS "Build the benchmarks" OFF)
 option(REDPOLL_CCACHE "Compile through ccache where it is installed" OFF)
 set(REDPOLL_ISAS "" CACHE STRING "The CPU tiers to build, such as avx2;avx512; empty for all")
+set(REDPOLL_MAX_RANK 10 CACHE STRING "The most dimensions that a tensor may have, from 10 to 24")
 set(REDPOLL_MODELS "" CACHE STRING "Keep only what these models, or files from `redpoll select`, need; empty for all")
 set(REDPOLL_EXTRAS "" CACHE STRING "Calls that stay despite REDPOLL_MODELS: custom_operators;frames;metadata;profiles")
 set(REDPOLL_SELECTOR "" CACHE FILEPATH "A full redpoll command for this machine; empty to build one for REDPOLL_MODELS")

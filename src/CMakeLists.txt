@@ -1,8 +1,14 @@
 include(${PROJECT_SOURCE_DIR}/cmake/selection.cmake)
 
+# Sets of axes are bits of a word.
+if(NOT REDPOLL_MAX_RANK MATCHES "^(1[0-9]|2[0-4])$")
+  message(FATAL_ERROR "REDPOLL_MAX_RANK is '${REDPOLL_MAX_RANK}'; choose from 10 to 24")
+endif()
+
 add_library(redpoll_engine OBJECT)
 target_include_directories(redpoll_engine PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(redpoll_engine PRIVATE REDPOLL_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(redpoll_engine PRIVATE REDPOLL_VERSION="${PROJECT_VERSION}"
+                                          PUBLIC RP_MAX_RANK=${REDPOLL_MAX_RANK})
 # Contraction is off so that results don't depend on which sums a compiler fuses; kernels ask for FMA by name.
 target_compile_options(redpoll_engine PRIVATE -fno-exceptions -fno-math-errno -ffp-contract=off -ffunction-sections
                                               -fdata-sections PUBLIC -fno-rtti)
@@ -65,6 +71,7 @@ endif()
 
 add_library(redpoll SHARED ${shared_objects})
 target_include_directories(redpoll PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(redpoll PRIVATE RP_MAX_RANK=${REDPOLL_MAX_RANK})
 target_compile_options(redpoll PRIVATE -fno-exceptions -fno-rtti -Os)
 add_dependencies(redpoll redpoll_engine)
 add_library(redpoll_static STATIC $<TARGET_OBJECTS:redpoll_engine>)

@@ -72,7 +72,8 @@ Shape Shape::strides() const {
 }
 
 Status Shape::validate() const {
-  if (overflowed_) return unsupported("a tensor has more than {} dimensions; merge some with a reshape", kMaxRank);
+  if (overflowed_)
+    return unsupported("a tensor has more than {} dimensions; merge some, or raise REDPOLL_MAX_RANK", kMaxRank);
   int64_t count = 1;
   for (const int64_t dim : *this) {
     if (dim < 0) return invalid_data("shape {} has a negative dimension", *this);

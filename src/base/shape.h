@@ -10,7 +10,7 @@
 
 namespace rp {
 
-inline constexpr int kMaxRank = 10;
+inline constexpr int kMaxRank = RP_MAX_RANK;  // From CMake's REDPOLL_MAX_RANK.
 
 // Also the bound on any product of a valid shape's dimensions, so that offsets in bytes can't overflow.
 inline constexpr int64_t kMaxElements = sizeof(size_t) == 8 ? int64_t{1} << 40 : int64_t{1} << 27;

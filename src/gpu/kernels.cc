@@ -4,6 +4,7 @@
 
 #include "primitives/broadcast.h"
 #include "primitives/conv.h"
+#include "primitives/copy.h"
 #include "primitives/elementwise.h"
 #include "primitives/pool.h"
 #include "primitives/resize.h"
@@ -30,6 +31,15 @@ const char* operand_obstacle(const Instruction& instruction, const Operand& oper
   if (!operand.constant() && operand.offset % element_size(type) != 0) return "a tensor starts inside an element";
   if (type == DataType::kFloat64 && !only_moves(instruction)) return "GPUs don't compute in float64";
   return operand.elements() == 0 && !only_moves(instruction) ? "an input is empty" : nullptr;
+}
+
+// Only where the build has raised the limit on rank.
+bool has_too_many_axes(const Instruction& instruction) {
+  constexpr int kMostAxes = 10;
+  const auto too_many = [](const Region& region) { return region.extents.rank() > kMostAxes; };
+  if (kMaxRank <= kMostAxes) return false;
+  if (const Copy* copy = instruction.as<Copy>()) return std::ranges::any_of(copy->regions, too_many);
+  return instruction.inputs[0]->rank() > kMostAxes;
 }
 
 bool is_wide_integer(const TensorType& type) { return is_integer(type.data) && element_bits(type.data) > 16; }
@@ -105,7 +115,7 @@ const char* find_obstacle(const Instruction& instruction) {
     case kCopy:
     case kMovingCopy:
     case kGather:
-    case kScatter:
+    case kScatter: return has_too_many_axes(instruction) ? "it moves along more than 10 axes" : nullptr;
     case kReduce:
     case kSoftmax:
     case kScan:
