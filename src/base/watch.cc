@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <ctime>
 
+#include "base/control_groups.h"
+
 namespace rp {
 namespace {
 
@@ -30,9 +32,10 @@ int64_t now_ms() {
   return int64_t{time.tv_sec} * 1000 + time.tv_nsec / 1000000;
 }
 
-uint64_t physical_memory() {
-  const long pages = sysconf(_SC_PHYS_PAGES);
-  return pages > 0 ? static_cast<uint64_t>(pages) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE)) : UINT64_MAX;
+uint64_t available_memory() {
+  static const int64_t quota = memory_quota("");
+  const int64_t pages = sysconf(_SC_PHYS_PAGES);
+  return static_cast<uint64_t>(pages > 0 ? std::min(quota, pages * sysconf(_SC_PAGESIZE)) : quota);
 }
 
 }  // namespace
@@ -68,8 +71,9 @@ void Watch::set_thread_check(Check check, void* context) {
 
 void Watch::set_limits(int64_t deadline_ms, uint64_t memory_limit_mb) {
   deadline_ms_ = deadline_ms;
-  // Past what the machine has, the system would grant the memory and then kill the process for using it.
-  budget_->limit = memory_limit_mb != 0 ? memory_limit_mb << 20 : physical_memory();
+  // Past what the machine or its container has, the system would grant the memory and then kill the process for using
+  // it.
+  budget_->limit = memory_limit_mb != 0 ? memory_limit_mb << 20 : available_memory();
 }
 
 Status Watch::keep_headroom(uint64_t items) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "base/control_groups.h"
 #include "base/system.h"
 
 namespace rp {
@@ -80,6 +81,16 @@ TEST_F(Processors, TheOlderKindOfQuotaCountsToo) {
   EXPECT_EQ(available_processors(root()), all);
   write("/sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "100000\n");
   EXPECT_EQ(available_processors(root()), 1);
+}
+
+TEST_F(Processors, GroupsBoundMemoryLikewise) {
+  write("/proc/self/cgroup", "4:memory:/job\n0::/outer/inner\n");
+  write("/sys/fs/cgroup/outer/inner/memory.max", "max\n");
+  EXPECT_EQ(memory_quota(root()), INT64_MAX);
+  write("/sys/fs/cgroup/outer/memory.max", "8000000000\n");
+  EXPECT_EQ(memory_quota(root()), 8'000'000'000);
+  write("/sys/fs/cgroup/memory/job/memory.limit_in_bytes", "5000000000\n");
+  EXPECT_EQ(memory_quota(root()), 5'000'000'000);
 }
 
 }  // namespace
