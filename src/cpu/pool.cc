@@ -18,10 +18,13 @@ class PoolOperator final : public Kernel {
     function_ = floats ? (average ? kernels.sum_floats : kernels.max_floats)
                        : (average ? kernels.sum_bytes : kernels.max_bytes);
     range_ = floats ? pool_.activation : stored_range(y_.type, pool_.activation);
-    // Neighbours with the same taps inside the image go in one call.
+    // Neighbours with the same taps inside the image go in one call, if it ends soon enough for a cancellation.
+    constexpr int64_t kMostReads = 1 << 25;
+    const int64_t most_pixels = kMostReads / saturating_mul(pool_.window.taps(), x_.shape[3]);
     for (int64_t x = 0; x < y_.shape[2]; ++x) {
       const TapRange taps = pool_.window.x.taps_inside(x, x_.shape[2]);
-      if (stretches_.empty() || stretches_.back().taps != taps) stretches_.push_back({x, 0, taps});
+      if (stretches_.empty() || stretches_.back().taps != taps || stretches_.back().pixels > most_pixels)
+        stretches_.push_back({x, 0, taps});
       ++stretches_.back().pixels;
     }
     const auto step = static_cast<int64_t>(byte_size(x_.type.data, x_.shape[3] * pool_.window.x.stride));
@@ -35,13 +38,18 @@ class PoolOperator final : public Kernel {
     }
     const int64_t vectors = flat_ ? y_.shape.product(0, 2) * ceil_div(y_.shape[2] * step, vector_bytes)
                                   : y_.shape.product(0, 3) * ceil_div(step / pool_.window.x.stride, vector_bytes);
-    tasks_ = std::min(y_.shape.product(0, 2), target.tasks_for(saturating_mul(vectors, pool_.window.taps() + 8)));
+    parts_ = y_.shape[2] > most_pixels ? std::ssize(stretches_) : 1;
+    units_ = y_.shape.product(0, 2) * parts_;
+    tasks_ = std::min(units_, target.tasks_for(saturating_mul(vectors, pool_.window.taps() + 8)));
   }
 
   Status run(ThreadPool& pool, std::byte* scratch) override {
     pool.run(tasks_, [&](int64_t task, int thread) {
-      const Share lines(y_.shape.product(0, 2), tasks_, task);
-      for (int64_t line = lines.first; line < lines.end; ++line) run_line(line, scratch_.of(scratch, thread));
+      const Share units(units_, tasks_, task);
+      for (int64_t unit = units.first; unit < units.end; ++unit) {
+        const std::span<const Stretch> part(stretches_.data() + unit % parts_, parts_ == 1 ? stretches_.size() : 1);
+        run_line(unit / parts_, part, scratch_.of(scratch, thread));
+      }
     });
     return {};
   }
@@ -70,14 +78,14 @@ class PoolOperator final : public Kernel {
     std::memcpy(output, thinned, pixels * pixel_bytes);
   }
 
-  void run_line(int64_t line, std::byte* own) const {
+  void run_line(int64_t line, std::span<const Stretch> stretches, std::byte* own) const {
     const Window& window = pool_.window;
     const Shape& in = x_.shape;
     const int64_t y = line % y_.shape[1];
     const TapRange rows = window.y.taps_inside(y, in[1]);
     const auto pixel_bytes = static_cast<int64_t>(byte_size(x_.type.data, in[3]));
     const float ratio = x_.type.scale_at(0) / y_.type.scale_at(0);
-    for (const Stretch& stretch : stretches_) {
+    for (const Stretch& stretch : stretches) {
       const int64_t cells = rows.size() * stretch.taps.size();
       const int64_t corner = (line / y_.shape[1] * in[1] + window.y.source(y, rows.first)) * in[2] +
                              window.x.source(stretch.x, stretch.taps.first);
@@ -110,6 +118,8 @@ class PoolOperator final : public Kernel {
   Clamp range_;
   std::vector<Stretch> stretches_;
   bool flat_;
+  int64_t parts_;  // Of a line: 1, or one for each stretch.
+  int64_t units_;
   int64_t tasks_;
   ThreadScratch scratch_;
   size_t thinned_ = 0;

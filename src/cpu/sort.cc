@@ -76,8 +76,9 @@ class SortOperator final : public Kernel {
 }  // namespace
 
 bool sort_fits(const Instruction& instruction) {
-  return is_float32(instruction.inputs[0]->type) && instruction.outputs[0]->type.data == DataType::kInt32 &&
-         instruction.inputs[0]->shape.last() <= INT32_MAX;
+  constexpr int64_t kMostKept = 1 << 18;  // A row can't be cancelled midway, as the reference kernel's can.
+  return instruction.outputs[0]->shape.last() <= kMostKept && is_float32(instruction.inputs[0]->type) &&
+         instruction.outputs[0]->type.data == DataType::kInt32 && instruction.inputs[0]->shape.last() <= INT32_MAX;
 }
 
 KernelPtr make_sort(const Target& target, const Instruction& instruction) {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/elements.h"
+#include "base/watch.h"
 
 namespace rp {
 
@@ -126,6 +127,7 @@ void Builder::fold(const Instruction& instruction) {
   Buffer scratch;
   if (check(scratch.reserve(instruction.primitive->scratch_bytes(instruction)))) {
     check(instruction.primitive->run(instruction, scratch.data()));
+    check(check_interrupt());  // A kernel that was cut short may not have said so.
   }
 }
 

@@ -64,12 +64,17 @@ Status Where::run(HostCall& call) const {
   const int64_t elements = x.elements();
   const int rank = x.rank();
   int64_t count = 0;
-  for (int64_t start = 0; start < elements; start += kChunk) count += std::ssize(find_hits(start));
+  Pacer pacer;
+  for (int64_t start = 0; start < elements; start += kChunk) {
+    RP_TRY(pacer.step(kChunk));
+    count += std::ssize(find_hits(start));
+  }
   RP_TRY(call.out(0).allocate(DataType::kInt64, {count, rank}));
   auto* output = call.out(0).as<int64_t>();
   const int64_t* sizes = x.shape.begin();
   int64_t position[kMaxRank] = {};
   for (int64_t start = 0, last = 0; rank > 0 && start < elements; start += kChunk) {
+    RP_TRY(pacer.step(kChunk));
     for (const int64_t hit : find_hits(start)) {
       position[rank - 1] += hit - std::exchange(last, hit);
       for (int axis = rank - 1; position[axis] >= sizes[axis]; --axis) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/watch.h"
 #include "graph/lowering.h"
 #include "ops/formula.h"
 
@@ -20,10 +21,17 @@ Status SetDifference::lower(Lowering& b) const {
   std::vector<int64_t> excluded;
   RP_TRY(b.read_integers(0, values));
   RP_TRY(b.read_integers(1, excluded));
-  std::sort(excluded.begin(), excluded.end());
+  // Heapsort, because it can be cancelled between its steps.
+  Pacer pacer;
+  std::make_heap(excluded.begin(), excluded.end());
+  for (auto end = excluded.end(); end != excluded.begin(); --end) {
+    RP_TRY(pacer.step());
+    std::pop_heap(excluded.begin(), end);
+  }
   std::vector<int64_t> kept;
   std::vector<int64_t> positions;
   for (size_t i = 0; i < values.size(); ++i) {
+    RP_TRY(pacer.step());
     if (std::binary_search(excluded.begin(), excluded.end(), values[i])) continue;
     kept.push_back(values[i]);
     positions.push_back(static_cast<int64_t>(i));

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
+
 #include "base/watch.h"
 
 namespace rp {
@@ -14,8 +15,8 @@ struct Complex {
 };
 
 // `values` are in bit-reversed order, and `turns` are the first half of the roots of unity.
-void transform(Complex* values, const Complex* turns, int64_t length) {
-  for (int64_t half = 1; half < length; half *= 2) {
+void transform(Complex* values, const Complex* turns, int64_t length, Pacer& pacer) {
+  for (int64_t half = 1; half < length && pacer.step(length).ok(); half *= 2) {
     const int64_t spacing = length / (2 * half);
     for (Complex* low = values; low < values + length; low += 2 * half) {
       for (int64_t i = 0; i < half; ++i) {
@@ -50,19 +51,21 @@ Status Fft::run(const Instruction& instruction, void* scratch) const {
   auto* output = instruction.outputs[0]->as<float>();
   auto* values = static_cast<Complex*>(scratch);
   Complex* turns = values + length;
+  Pacer pacer;
   for (int64_t i = 0; i < length / 2; ++i) {
+    RP_TRY(pacer.step());
     const double angle = -2 * std::numbers::pi * static_cast<double>(i) / static_cast<double>(length);
     turns[i] = {std::cos(angle), std::sin(angle)};
   }
   const int64_t kept = real ? length / 2 + 1 : length;
-  Pacer pacer;
   for (int64_t line = 0; line < outer * inner; ++line) {
-    RP_TRY(pacer.step(8 * length));
     int64_t from = line / inner * length * inner + line % inner;
     for (int64_t i = 0, place = 0; i < length; ++i, from += inner, place = next_reversed(place, length)) {
+      if (i % 4096 == 4095) RP_TRY(check_interrupt());
       values[place] = real ? Complex{input[from], 0} : Complex{input[2 * from], input[2 * from + 1]};
     }
-    transform(values, turns, length);
+    transform(values, turns, length, pacer);
+    RP_TRY(pacer.step());
     for (int64_t i = 0, to = line / inner * kept * inner + line % inner; i < kept; ++i, to += inner) {
       output[2 * to] = static_cast<float>(values[i].real);
       output[2 * to + 1] = static_cast<float>(values[i].imaginary);

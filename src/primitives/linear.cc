@@ -4,19 +4,23 @@
 #include <cmath>
 
 #include "base/elements.h"
+#include "base/watch.h"
 
 namespace rp {
 namespace {
 
+// An interruption leaves the rest unread, and then ends the kernel too.
 void read_centered(const Tensor& tensor, double* values) {
   const int64_t count = tensor.elements();
-  read_elements(tensor, 0, 1, count, values);
-  if (!tensor.type.quantized()) return;
+  constexpr int64_t kPiece = 1 << 16;
   const int axis = tensor.type.channels ? tensor.type.channels->axis : -1;
   const int64_t run = tensor.shape.product(axis + 1, tensor.rank());
-  for (int64_t start = 0; start < count; start += run) {
-    const int32_t zero_point = tensor.type.zero_point_at(axis < 0 ? 0 : start / run % tensor.shape[axis]);
-    for (int64_t i = start; i < start + run; ++i) values[i] -= zero_point;
+  for (int64_t start = 0; start < count && check_interrupt().ok(); start += kPiece) {
+    const int64_t end = std::min(start + kPiece, count);
+    read_elements(tensor, start, 1, end - start, values + start);
+    for (int64_t i = start; i < end && tensor.type.quantized(); ++i) {
+      values[i] -= tensor.type.zero_point_at(axis < 0 ? 0 : i / run % tensor.shape[axis]);
+    }
   }
 }
 
@@ -88,8 +92,9 @@ WideOperands::WideOperands(const Instruction& instruction, DynamicQuantization m
   const Operand& x = *instruction.inputs[0];
   read_centered(x, x_);
   read_centered(*instruction.inputs[1], weights_);
-  for (int64_t group = 0; group < groups; ++group) {
-    const int64_t size = x.elements() / groups;
+  const int64_t size = x.elements() / std::max<int64_t>(groups, 1);
+  Pacer pacer;
+  for (int64_t group = 0; group < groups && pacer.step(size).ok(); ++group) {
     group_scales_[group] =
         mode == DynamicQuantization::kNone ? x.type.scale_at(0) : quantize_centered(mode, x_ + group * size, size);
   }

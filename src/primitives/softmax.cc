@@ -13,13 +13,13 @@ Status Softmax::run(const Instruction& instruction, void* /*scratch*/) const {
   const int64_t length = input.shape.last();
   Pacer pacer;
   for (int64_t start = 0, end = input.elements(); start < end; start += length) {
-    RP_TRY(pacer.step(length));
     const auto logit = [&](int64_t i) { return beta * real_at(input, start + i); };
     double largest = -INFINITY;
-    for (int64_t i = 0; i < length; ++i) largest = std::max(largest, logit(i));
+    for (int64_t i = 0; i < length && pacer.step().ok(); ++i) largest = std::max(largest, logit(i));
     double sum = 0;
-    for (int64_t i = 0; i < length; ++i) sum += std::exp(logit(i) - largest);
+    for (int64_t i = 0; i < length && pacer.step().ok(); ++i) sum += std::exp(logit(i) - largest);
     for (int64_t i = 0; i < length; ++i) {
+      RP_TRY(pacer.step());
       const double shifted = logit(i) - largest;
       set_real(*instruction.outputs[0], start + i, logarithm ? shifted - std::log(sum) : std::exp(shifted) / sum);
     }

@@ -118,6 +118,15 @@ TEST(Sort, LargestWithTiesAndSpecialValues) {
   });
 }
 
+TEST(Sort, LongRowsInAnyOrder) {
+  expect_matches_reference(4, [](Sketch& s) {
+    Operand* x = s.fixed(kFloat32, {2, 40'000});
+    std::sort(x->as<float>(), x->as<float>() + 20'000);
+    std::fill_n(x->as<float>() + 45'000, 30'000, 0.5F);
+    return largest_positions(s, s.variable_like(*x), s.pick<int64_t>({3, 25'000, 40'000}), kInt32);
+  });
+}
+
 TEST(Softmax, AllTypes) {
   expect_matches_reference(40, [](Sketch& s) {
     const DataType data = s.pick({kFloat32, kFloat32, kInt8, kUint8, kInt16});

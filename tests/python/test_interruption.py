@@ -6,8 +6,9 @@ import threading
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
+from graph_builder import GraphBuilder
 from model_builder import ModelBuilder, schema
 from redpoll import Interpreter
 from small_models import loop_until_zero
@@ -47,6 +48,27 @@ def test_a_deadline_ends_a_long_kernel(options):
         interpreter.invoke()
     interpreter.set_options(deadline_ms=None)
     assert_array_equal(run(interpreter, np.ones((300, 300), F)), 300)
+
+
+def moving_average(size, stride=1):
+    g = GraphBuilder()
+    x = g.placeholder("x", F, [1, -1, -1, 4])
+    g.op("AvgPool", [x], T=F, ksize=[1, 1, size, 1], strides=[1, 1, stride, 1], padding="VALID")
+    return g.finish()
+
+
+def test_a_deadline_ends_a_kernel_within_one_line():
+    interpreter = Interpreter(model_content=moving_average(3_000_000), deadline_ms=1000)
+    with pytest.raises(RuntimeError, match="deadline"):
+        run(interpreter, np.zeros((1, 1, 6_000_000, 4), F))
+
+
+@pytest.mark.parametrize("stride", [1, 2])
+def test_a_line_that_is_cut_up_for_that_comes_out_right(stride):
+    x = np.random.default_rng(0).random((1, 2, 20_000, 4), F)
+    sums = np.cumsum(np.pad(x, [(0, 0), (0, 0), (1, 0), (0, 0)]), axis=2, dtype=float)
+    result = run(Interpreter(model_content=moving_average(2000, stride), num_threads=2), x)
+    assert_allclose(result, (sums[:, :, 2000:] - sums[:, :, :-2000])[:, :, ::stride] / 2000, rtol=1e-4)
 
 
 def test_another_thread_cancels_only_the_run_in_progress():
