@@ -21,6 +21,7 @@ Status read_graphs(Model& model, Bytes bytes, const redpoll_options* options) {
     bytes = {model.aligned_copy.data(), bytes.size()};
   }
   model.bytes = bytes;
+  model.weights.expect(bytes.size());
   const ImportOptions how = options != nullptr ? options->import : ImportOptions();
   RP_TRY(import_model(bytes, how, model.module));
   RP_TRY(validate(model.module, how.limits));

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,6 +25,13 @@ bool SharedLibrary::open(std::initializer_list<const char*> names) {
 }
 
 void* SharedLibrary::find(const char* symbol) const { return dlsym(handle_, symbol); }
+
+void limit_huge_pages([[maybe_unused]] std::span<std::byte> memory, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  madvise(memory.data(), bytes, MADV_HUGEPAGE);
+  madvise(memory.data() + bytes, memory.size() - bytes, MADV_NOHUGEPAGE);
+#endif
+}
 
 void warn(std::string_view message) {
 #if defined(__ANDROID__)

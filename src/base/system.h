@@ -25,6 +25,9 @@ class SharedLibrary {
   void* handle_ = nullptr;
 };
 
+// Has the system use huge pages for the first `bytes` of a large Buffer, and small ones for the rest.
+void limit_huge_pages(std::span<std::byte> memory, size_t bytes);
+
 // Tells the user, on standard error and on Android in logcat.
 void warn(std::string_view message);
 

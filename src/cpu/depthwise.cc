@@ -60,13 +60,13 @@ class DepthwiseOperator final : public Kernel {
     scratch_.offset = add_scratch(scratch_.stride * static_cast<size_t>(target.threads));
   }
 
-  Status pack(WeightStore& store) {
-    if (bytes_) {
-      RP_TRY(padding_line_.reserve(static_cast<size_t>(reach(stretch_) * in_[3])));
-      std::memset(padding_line_.data(), x_.type.zero_point, padding_line_.capacity());
-    }
-    if (!constant_) return {};
-    return weights_.pack_constants(store, packed_);
+  Status pack(WeightStore& store, const Operand& weights) {
+    if (constant_) RP_TRY(weights_.pack_constants(store, packed_));
+    if (!bytes_) return {};
+    // It is kept beside the weights, so that runners and bands share it.
+    const size_t size = round_up(static_cast<size_t>(reach(stretch_) * in_[3]), kAlignment);
+    const auto fill = [&](std::byte* line) { std::memset(line, x_.type.zero_point, size); };
+    return store.get(weights, {-1, x_.type.zero_point, static_cast<int64_t>(size)}, size, fill, padding_line_);
   }
 
   Status run(ThreadPool& pool, std::byte* scratch) override {
@@ -104,8 +104,8 @@ class DepthwiseOperator final : public Kernel {
   void pack_input(int64_t image, int64_t y, int64_t first, int64_t columns, std::byte* packed) const {
     const int64_t before = std::clamp<int64_t>(-first, 0, columns);
     const int64_t inside = std::clamp<int64_t>(in_[2] - first - before, 0, columns - before);
-    const std::byte* const padding[] = {padding_line_.data(), padding_line_.data(), padding_line_.data(),
-                                        padding_line_.data()};
+    const std::byte* const padding[] = {padding_line_.get(), padding_line_.get(), padding_line_.get(),
+                                        padding_line_.get()};
     for (int64_t group = 0; group < weights_.groups(); ++group, packed += group_bytes_) {
       const std::byte* lines[std::size(padding)];
       for (int row = 0; row < tier_.bytes.packed_rows; ++row) {
@@ -175,7 +175,7 @@ class DepthwiseOperator final : public Kernel {
   std::optional<DynamicQuantizer> quantizer_;
   const std::byte* input_ = nullptr;
   WeightStore::Packed packed_;
-  Buffer padding_line_;
+  WeightStore::Packed padding_line_;
 
   int64_t stretch_ = 0;
   int64_t stretches_ = 0;
@@ -203,7 +203,7 @@ Status make_depthwise(const Target& target, const Instruction& instruction, Kern
       !bytes && tier.narrower != nullptr && channels < 3 * tier.lanes && channels % tier.lanes == tier.narrower->lanes;
   const Target chosen{narrow ? *tier.narrower : tier, target.weights, target.threads, target.l2_bytes};
   auto depthwise = std::make_unique<DepthwiseOperator>(chosen, instruction, bytes);
-  RP_TRY(depthwise->pack(target.weights));
+  RP_TRY(depthwise->pack(target.weights, *instruction.inputs[1]));
   kernel = std::move(depthwise);
   return {};
 }

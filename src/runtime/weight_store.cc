@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/integer.h"
+#include "base/system.h"
 #include "base/watch.h"
 
 namespace rp {
@@ -18,10 +19,11 @@ Status allocate_alone(size_t bytes, WeightStore::Packed& memory) {
 }  // namespace
 
 // Once a model has shown itself to be large, entries follow each other in slabs of huge pages. What a slab doesn't use
-// is never touched, and so takes no memory.
+// is never touched, and so takes no memory; for that, a last huge page that would stay part empty is left small.
 Status WeightStore::allocate_lasting(size_t bytes, Packed& memory) {
   constexpr size_t kSmallModel = size_t{1} << 20;
   constexpr size_t kSlab = size_t{16} << 20;
+  constexpr size_t kHuge = size_t{2} << 20;
   bytes = round_up(bytes, kAlignment);
   total_bytes_ += bytes;
   const Watch* watch = Watch::current();
@@ -32,7 +34,11 @@ Status WeightStore::allocate_lasting(size_t bytes, Packed& memory) {
     RP_TRY(slab->reserve(kSlab));
     slab_ = std::move(slab);
     slab_used_ = 0;
+    slab_huge_bytes_ = kSlab;
   }
+  const size_t foreseen = std::min(slab_used_ + bytes + std::min(unpacked_bytes_, kSlab), kSlab);
+  const size_t huge_bytes = (foreseen + kHuge / 8) / kHuge * kHuge;
+  if (std::exchange(slab_huge_bytes_, huge_bytes) != huge_bytes) limit_huge_pages({slab_->data(), kSlab}, huge_bytes);
   memory = Packed(slab_, slab_->data() + std::exchange(slab_used_, slab_used_ + bytes));
   return {};
 }
@@ -45,7 +51,9 @@ Status WeightStore::get(const Operand& source, const Layout& layout, size_t byte
     return {};
   }
   const std::lock_guard lock(mutex_);
-  for (auto [entry, end] = entries_.equal_range(source.data); entry != end; ++entry) {
+  auto [entry, end] = entries_.equal_range(source.data);
+  if (entry == end) unpacked_bytes_ -= std::min(unpacked_bytes_, source.bytes());
+  for (; entry != end; ++entry) {
     if (entry->second.type != source.type || entry->second.layout != layout) continue;
     packed = entry->second.packed;
     return {};

@@ -21,6 +21,9 @@ class WeightStore {
   // Packed parts of `file` are let go from memory.
   explicit WeightStore(const MappedFile* file = nullptr) : file_(file) {}
 
+  // About how many bytes of constants are to come.
+  void expect(size_t bytes) { unpacked_bytes_ = bytes; }
+
   // Has `pack` fill `bytes` bytes, unless this was packed before. Only a model's constants are kept.
   Status get(const Operand& source, const Layout& layout, size_t bytes, FunctionRef<void(std::byte*)> pack,
              Packed& packed);
@@ -39,7 +42,9 @@ class WeightStore {
   std::multimap<const void*, Entry> entries_;
   std::shared_ptr<Buffer> slab_;
   size_t slab_used_ = 0;
+  size_t slab_huge_bytes_ = 0;
   size_t total_bytes_ = 0;
+  size_t unpacked_bytes_ = 0;
 };
 
 }  // namespace rp
