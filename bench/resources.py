@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the figures of docs/reliability.md: load time, memory over time, clones, and how soon a run stops.
+"""Measures the figures of docs/reliability.md: load time, memory over time, clones, crowds, and cancelling.
 
 PYTHONPATH=build/release/python:tests/python:examples/shapes build/venv/bin/python bench/resources.py
 """
@@ -7,11 +7,13 @@ PYTHONPATH=build/release/python:tests/python:examples/shapes build/venv/bin/pyth
 import argparse
 import contextlib
 import multiprocessing
+import os
 import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,6 +28,7 @@ from graph_builder import GraphBuilder
 NODES = (10_000, 100_000)
 WORST_LOAD_RATIO = 15
 MOST_GROWTH = 1 << 20
+LEAST_THROUGHPUT = 0.7
 LATEST_STOP = 0.1
 
 
@@ -70,7 +73,7 @@ def memory(arguments: argparse.Namespace) -> bool:
 
 
 def clones(arguments: argparse.Namespace) -> bool:
-    print("| Model | Eight runners | Weights | One's tensors | Share of weights + 8 tensors |\n|---|---|---|---|---|")
+    print("| Model | Eight runners | File | One's tensors | Share of file + 8 tensors |\n|---|---|---|---|---|")
     shares = [0.0]
     for path in arguments.models:
         taken, weights, tensors = alone(partial(resource_use.memory_of_clones, path, 8))
@@ -78,6 +81,38 @@ def clones(arguments: argparse.Namespace) -> bool:
         sizes = " | ".join(f"{size / 2**20:.1f} MB" for size in (taken, weights, tensors))
         print(f"| {path.stem} | {sizes} | {shares[-1]:.2f} |")
     return max(shares) < 1.1
+
+
+def runs_a_second(path: Path, runners: int, threads: int) -> float:
+    first = redpoll.Interpreter(path, num_threads=threads)
+    crowd = [first.clone() for _ in range(runners)]
+    for runner in crowd:
+        runner.allocate_tensors()
+        runner.invoke()
+    start = time.perf_counter()
+
+    def keep_running(runner: redpoll.Interpreter) -> int:
+        runs = 0
+        while time.perf_counter() < start + 0.5:
+            runner.invoke()
+            runs += 1
+        return runs
+
+    with ThreadPoolExecutor(runners) as callers:
+        return sum(callers.map(keep_running, crowd)) / (time.perf_counter() - start)
+
+
+def crowds(arguments: argparse.Namespace) -> bool:
+    """Throughput when threads outnumber processors, against one plain runner for each processor."""
+    cores = len(os.sched_getaffinity(0))
+    settings = [(cores, 1), (1, cores), (1, 32 * cores), (8 * cores, 1), (8 * cores, cores)]
+    print("| Model | " + " | ".join(f"{r} x {t} threads" for r, t in settings) + " |\n|---" + "|---" * 5 + "|")
+    worst = 1.0
+    for path in arguments.models:
+        rates = np.median([[runs_a_second(path, *setting) for setting in settings] for _ in range(3)], axis=0)
+        worst = min(worst, rates[2] / rates[1], *(rates[3:] / rates[0]))
+        print(f"| {path.stem} | " + " | ".join(f"{rate / rates[0]:.2f}" for rate in rates) + " |", flush=True)
+    return bool(worst >= LEAST_THROUGHPUT)
 
 
 def long_runs() -> dict[str, bytes]:
@@ -93,6 +128,9 @@ def long_runs() -> dict[str, bytes]:
         "MatMul": graph("MatMul", [4000, 4000], None),
         "Conv2D": graph("Conv2D", [1, 512, 512, 32], np.ones((15, 15, 32, 64), np.float32), **window),
         "MaxPool": graph("MaxPool", [1, 1000, 1000, 8], ksize=[1, 99, 99, 1], **window),
+        "AvgPool": graph("AvgPool", [1, 1, 400_000, 8], ksize=[1, 1, 40_000, 1], **window),
+        "TopKV2": graph("TopKV2", [10_000_000], 10_000_000),
+        "Softmax": graph("Softmax", [1, 30_000_000]),
         "Pow": graph("Pow", [30_000_000], None),
         "MatrixDeterminant": graph("MatrixDeterminant", [3000, 3000]),
     }
@@ -135,11 +173,11 @@ def stopping(_: argparse.Namespace) -> bool:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (loading, memory, clones, stopping)}
+    parts = {part.__name__: part for part in (loading, memory, clones, crowds, stopping)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--backends", nargs="+", default=["cpu"], help="for the part `memory`")
-    parser.add_argument("--models", nargs="+", type=Path, default=[], help="for the part `clones`")
+    parser.add_argument("--models", nargs="+", type=Path, default=[], help="for the parts `clones` and `crowds`")
     arguments = parser.parse_args()
     missed = [name for name in arguments.parts if not parts[name](arguments)]
     if missed:

@@ -1,6 +1,7 @@
 """Measures of memory, for tests and for bench/resources.py. Each wants a process of its own."""
 
 import ctypes
+import gc
 import os
 
 import numpy as np
@@ -48,17 +49,23 @@ def growth_over_loads(path, count, **options):
     return growth(load, count)
 
 
-def memory_of_clones(path, count):
-    """What that many clones take in all, and what the weights and one runner's tensors do."""
-    ctypes.CDLL(None).malloc_trim(0)
-    before = resident_bytes()
+def running_clones(path, count):
     first = Interpreter(path)
     clones = [first, *(first.clone() for _ in range(count - 1))]
     for clone in clones:
         clone.allocate_tensors()
         clone.invoke()
+    return clones
+
+
+def memory_of_clones(path, count):
+    """The resident memory of that many clones, the size of the file, and one runner's arena, inputs and outputs."""
+    running_clones(path, 1)  # Brings in the library's code, which is no runner's memory.
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
+    before = resident_bytes()
+    first, *_others = running_clones(path, count)
     taken = resident_bytes() - before
-    statistics = first.get_statistics()
     ports = first.get_input_details() + first.get_output_details()
-    tensors = statistics["arena_bytes"] + sum(first.get_tensor(port["index"]).nbytes for port in ports)
-    return taken, statistics["weight_bytes"], tensors
+    tensors = first.get_statistics()["arena_bytes"] + sum(first.get_tensor(port["index"]).nbytes for port in ports)
+    return taken, os.path.getsize(path), tensors
