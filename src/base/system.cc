@@ -33,6 +33,13 @@ void limit_huge_pages([[maybe_unused]] std::span<std::byte> memory, [[maybe_unus
 #endif
 }
 
+void* reserve_addresses(size_t bytes) {
+  void* mapping = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return mapping != MAP_FAILED ? mapping : nullptr;
+}
+
+void release_addresses(void* start, size_t bytes) { munmap(start, bytes); }
+
 void warn(std::string_view message) {
 #if defined(__ANDROID__)
   __android_log_print(ANDROID_LOG_WARN, "redpoll", "%.*s", static_cast<int>(message.size()), message.data());

@@ -28,6 +28,10 @@ class SharedLibrary {
 // Has the system use huge pages for the first `bytes` of a large Buffer, and small ones for the rest.
 void limit_huge_pages(std::span<std::byte> memory, size_t bytes);
 
+// Address space that is never touched, and so takes no memory. Null if there is none left.
+void* reserve_addresses(size_t bytes);
+void release_addresses(void* start, size_t bytes);
+
 // Tells the user, on standard error and on Android in logcat.
 void warn(std::string_view message);
 

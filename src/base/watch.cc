@@ -1,12 +1,12 @@
 #include "base/watch.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <ctime>
 
 #include "base/control_groups.h"
+#include "base/system.h"
 
 namespace rp {
 namespace {
@@ -85,8 +85,8 @@ Status Watch::keep_headroom(uint64_t items) {
   drop_headroom();
   // Half as much again, so that a growing count comes here rarely.
   const auto size = static_cast<size_t>(std::min<uint64_t>(bytes + bytes / 2, SIZE_MAX));
-  void* mapping = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED) {
+  void* mapping = reserve_addresses(size);
+  if (mapping == nullptr) {
     return error(Code::kOutOfMemory, "out of memory for {} operators and tensors; use a smaller model", items);
   }
   headroom_ = mapping;
@@ -95,7 +95,7 @@ Status Watch::keep_headroom(uint64_t items) {
 }
 
 void Watch::drop_headroom() {
-  if (headroom_bytes_ != 0) munmap(headroom_, std::exchange(headroom_bytes_, 0));
+  if (headroom_bytes_ != 0) release_addresses(headroom_, std::exchange(headroom_bytes_, 0));
 }
 
 void Watch::run_out_of_memory() {

@@ -2,19 +2,18 @@
 //
 // The core has no exceptions, so a container can't report that memory has run out. Instead some address space is set
 // aside. When an allocation fails, that is given up, which lets the call go on to its next poll and fail there.
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdlib>
 #include <new>
 
+#include "base/system.h"
 #include "base/watch.h"
 
 namespace {
 
-// Never touched, so it takes no memory. Large graphs add their watch's headroom.
+// Large graphs add their watch's headroom.
 constexpr size_t kReserveBytes = size_t{8} << 20;
 constinit std::atomic<void*> reserve{nullptr};
 
@@ -23,9 +22,10 @@ void end_present_call() {
 }
 
 void renew_reserve() {
-  void* mapping = mmap(nullptr, kReserveBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED) return end_present_call();
-  if (void* none = nullptr; !reserve.compare_exchange_strong(none, mapping)) munmap(mapping, kReserveBytes);
+  void* mapping = rp::reserve_addresses(kReserveBytes);
+  if (mapping == nullptr) return end_present_call();
+  if (void* none = nullptr; !reserve.compare_exchange_strong(none, mapping))
+    rp::release_addresses(mapping, kReserveBytes);
 }
 
 // The memory comes from the process's own operator new, so that its operator delete fits. Where the C++ runtime is
@@ -52,7 +52,7 @@ void* allocate(size_t bytes, Alignment... alignment) {
   if (reserve.load(std::memory_order_relaxed) == nullptr) renew_reserve();
   if ((memory = ask(bytes, alignment...)) != nullptr) return memory;
   end_present_call();
-  if (void* mapping = reserve.exchange(nullptr)) munmap(mapping, kReserveBytes);
+  if (void* mapping = reserve.exchange(nullptr)) rp::release_addresses(mapping, kReserveBytes);
   if ((memory = ask(bytes, alignment...)) != nullptr) return memory;
   throw std::bad_alloc();
 }
