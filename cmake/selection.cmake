@@ -5,7 +5,10 @@ function(redpoll_build_selector result)
   set(folder ${PROJECT_BINARY_DIR}/selector)
   set(command ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B ${folder} -G ${CMAKE_GENERATOR}
               -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} -DCMAKE_BUILD_TYPE=None -DREDPOLL_ISAS=portable
-              -DREDPOLL_GPU=OFF -DREDPOLL_COMPAT=OFF -DREDPOLL_PYTHON=OFF -DREDPOLL_CCACHE=${REDPOLL_CCACHE})
+              -DREDPOLL_GPU=OFF -DREDPOLL_COMPAT=OFF -DREDPOLL_PYTHON=OFF -DREDPOLL_CCACHE=${REDPOLL_CCACHE}
+              -DREDPOLL_MAX_RANK=${REDPOLL_MAX_RANK})
+  # A generator of several configurations builds Debug, into a folder of that name.
+  list(APPEND command -DCMAKE_RUNTIME_OUTPUT_DIRECTORY_DEBUG=${folder}/bin --no-warn-unused-cli)
   if(CMAKE_CROSSCOMPILING)
     list(PREPEND command ${CMAKE_COMMAND} -E env --unset=CC --unset=CXX --unset=CFLAGS --unset=CXXFLAGS
                          --unset=LDFLAGS --unset=CMAKE_TOOLCHAIN_FILE)
@@ -15,7 +18,8 @@ function(redpoll_build_selector result)
   message(STATUS "Building `redpoll select` in ${folder}; -DREDPOLL_SELECTOR names one that is already built")
   execute_process(COMMAND ${command} RESULT_VARIABLE failed OUTPUT_VARIABLE log ERROR_VARIABLE log)
   if(NOT failed)
-    execute_process(COMMAND ${CMAKE_COMMAND} --build ${folder} --target redpoll_cli
+    cmake_host_system_information(RESULT jobs QUERY NUMBER_OF_LOGICAL_CORES)
+    execute_process(COMMAND ${CMAKE_COMMAND} --build ${folder} --target redpoll_cli --parallel ${jobs}
                     RESULT_VARIABLE failed OUTPUT_VARIABLE log ERROR_VARIABLE log)
   endif()
   if(failed)

@@ -54,8 +54,10 @@ void add_features(const Module& module, Needs& needs) {
     for (const Value& value : graph.values) {
       if (is_complex(value.type.data)) needs.add(Part::kComplex);
       if (value.type.data == DataType::kFloat16) needs.add(Part::kFloat16);
+      if (value.type.data == DataType::kString) needs.add(Part::kString);
     }
     for (const Node& node : graph.nodes) {
+      if (node.op->is_host()) needs.add(Part::kString);  // A GraphDef doesn't say what its results are.
       if (node.op->as<ops::ReadResource>() != nullptr || node.op->as<ops::AssignResource>() != nullptr)
         needs.add(Part::kVariables);
       const auto* slice = node.op->as<ops::Slice>();
@@ -80,9 +82,10 @@ class Trial final : public PlanObserver {
       for (int axis = 0; axis < shape.rank(); ++axis) shape[axis] = shape[axis] < 0 ? open_size : shape[axis];
       if (shape.rank() != 0) redpoll_tensor_resize(input, shape.begin(), static_cast<size_t>(shape.rank()));
     }
+    session.watch().set_limits(0, 0);
+    if (!watched(session.watch(), [&] { return entry.prepare(); }).ok() || reached_all()) return;
+    session.watch().set_limits(kLongestRunMs, 0);
     static_cast<void>(watched(session.watch(), [&] {
-      RP_TRY(entry.prepare());
-      if (reached_all()) return Status();
       for (const redpoll_tensor* input : entry.inputs()) {
         const DataType type = input->slot->type.data;
         if (!is_real(type) || element_bits(type) < 8) continue;
@@ -97,7 +100,7 @@ class Trial final : public PlanObserver {
     for (const Signature& signature : module_.signatures) graphs.push_back(signature.graph);
     for (size_t i = 0; i < graphs.size(); ++i) {
       for (const Node& node : module_.graphs[graphs[i]].nodes) {
-        if (!node.op->is_host() && !lowered_.contains(&node)) return false;
+        if (!node.op->is_host() && !planned_.contains(&node)) return false;
         if (!node.op->is_host()) continue;
         // A loop that counts never calls its condition.
         const auto* loop = node.op->as<ops::While>();
@@ -111,26 +114,30 @@ class Trial final : public PlanObserver {
     return true;
   }
 
-  void on_lowered(const Graph& graph, const StageSpec& stage, const Program& program) override {
-    for (size_t node = stage.first_node; node < stage.end_node; ++node) lowered_.insert(&graph.nodes[node]);
+  void on_lowered(const Graph& /*graph*/, const StageSpec& stage, const Program& program) override {
+    stage_ = &stage;
     for (const Instruction& step : program.instructions) add_shaders(step, needs_);
   }
-  void on_planned(const Graph& /*graph*/, const Program& /*program*/) override {}
+  // Only now have all its kernels been asked for.
+  void on_planned(const Graph& graph, const Program& /*program*/) override {
+    for (size_t node = stage_->first_node; node < stage_->end_node; ++node) planned_.insert(&graph.nodes[node]);
+  }
 
  private:
+  static constexpr uint32_t kLongestRunMs = 2000;  // A made-up input may never end a loop.
+
   const Module& module_;
   Needs& needs_;
-  std::set<const Node*> lowered_;
+  const StageSpec* stage_ = nullptr;
+  std::set<const Node*> planned_;
 };
 
 Status try_out(const std::shared_ptr<const Model>& model, Needs& needs, bool& reached_all) {
-  redpoll_options options;
-  options.deadline_ms = 2000;  // A made-up input may never end a loop.
   Trial trial(model->module, needs);
   // An open size of 1 hides steps along that axis, such as sums.
   for (const auto& [open_size, value] : {std::pair(1, 1.0), std::pair(4, 1.0), std::pair(32, 0.0)}) {
     Session session;
-    RP_TRY(session.start(model, options));
+    RP_TRY(session.start(model, {}));
     trial.visit(session, 0, open_size, value);
     for (const Signature& signature : model->module.signatures) trial.visit(session, signature.graph, open_size, value);
   }

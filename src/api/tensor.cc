@@ -3,6 +3,8 @@
 #include <cstring>
 
 #include "api/report.h"
+#include "selection/kept.h"
+#include "selection/require.h"
 
 static_assert(sizeof(redpoll_string) == sizeof(rp::Text) && offsetof(redpoll_string, size) == offsetof(rp::Text, size));
 
@@ -15,6 +17,7 @@ rp::Status redpoll_tensor::ensure_data() {
 
 rp::Status redpoll_tensor::keep_text() {
   if (present().type.data != rp::DataType::kString || slot == nullptr || slot->data == nullptr) return {};
+  RP_REQUIRE(rp::Part::kString);
   spare_text.clear();  // Not `text`, which the strings may be in.
   RP_TRY(spare_text.keep_text(slot->span<rp::Text>()));
   std::swap(text, spare_text);

@@ -25,6 +25,7 @@ enum class Part : uint8_t {
   kInt16,
   kInt8,
   kIntegers,  // Those that aren't quantised, of any width, and bool.
+  kString,
   kUint8,
 
   kAttention,
@@ -78,6 +79,7 @@ type float32
 type int16
 type int8
 type integers
+type string
 type uint8
 kernel attention
 kernel bilinear
@@ -180,6 +182,7 @@ class Parts {
 
   constexpr void add_index(size_t index) { words_[index / 32] |= uint32_t{1} << index % 32; }
   constexpr bool has_index(size_t index) const { return (words_[index / 32] >> index % 32 & 1) != 0; }
+  constexpr void add(Part part) { add_index(static_cast<size_t>(part)); }
   constexpr void add(const Parts& other) {
     for (size_t i = 0; i < kWords; ++i) words_[i] |= other.words_[i];
   }

@@ -49,12 +49,13 @@ Status read_quantization(const Table& table, Value& value) {
     return invalid_model("it has {} scales along axis {} of shape {}; export the model again", scales.size(),
                          channels.axis, value.shape);
   }
-  value.type.channels = std::make_shared<const ChannelQuantization>(std::move(channels));
+  value.type.channels = std::make_shared<ChannelQuantization>(std::move(channels));
   return {};
 }
 
 // A count, then one more offset than that, then the characters.
 Status read_strings(Bytes data, Value& value) {
+  RP_REQUIRE(Part::kString);
   const Array<uint32_t> header(data);
   if (header.size() < 2 || header[0] > header.size() - 2) {
     return invalid_model("its {} bytes don't hold a list of strings; export the model again", data.size());
