@@ -29,24 +29,37 @@ target_include_directories(redpoll_engine PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/se
 # Loading and planning are built for size, and what a run spends its time in for speed. A selective build has
 # selection/shrink.cmake.
 target_compile_options(redpoll_engine PRIVATE $<$<CONFIG:Release>:-O2>)
+# At -Os, GCC still copies blocks to thread jumps, and underrates what a function's entry and exit take.
+set(gcc_for_size --param=max-jump-thread-duplication-stmts=0 --param=max-fsm-thread-path-insns=1
+                 --param=uninlined-function-insns=8 -fno-caller-saves -fno-sized-deallocation)
+set(gcc_for_size "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:${gcc_for_size}>")
 if(NOT redpoll_selection)
-  set(for_size $<$<CONFIG:Release>:-Os>)
+  set(for_size $<$<CONFIG:Release>:-Os> ${gcc_for_size})
 endif()
+# Unwind tables would add a fifth to these folders, where a profiler finds little.
+set(no_unwinding "$<$<CONFIG:Release>:-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS graph/*.cc import/*.cc ops/*.cc passes/*.cc selection/*.cc)
-redpoll_add_batches(redpoll_engine SOURCES ${cold_sources} OPTIONS ${for_size})
+redpoll_add_batches(redpoll_engine SOURCES ${cold_sources} OPTIONS ${for_size} ${no_unwinding})
 file(GLOB hot_sources CONFIGURE_DEPENDS base/*.cc cpu/*.cc frame/*.cc primitives/*.cc runtime/*.cc)
 list(FILTER hot_sources EXCLUDE REGEX "/plain_folds.cc$")
 redpoll_add_batches(redpoll_engine SOURCES ${hot_sources})
 target_sources(redpoll_engine PRIVATE cpu/plain_folds.cc)
 set_source_files_properties(cpu/plain_folds.cc PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
+
+# What some builds leave out is compiled alone.
 if(REDPOLL_GPU)
-  file(GLOB api_sources CONFIGURE_DEPENDS api/*.cc gpu/*.cc)
+  set(lone_sources api/gpu.cc)
 else()
-  file(GLOB api_sources CONFIGURE_DEPENDS api/*.cc api/stand_ins/gpu.cc)
-  list(REMOVE_ITEM api_sources ${CMAKE_CURRENT_SOURCE_DIR}/api/gpu.cc)
+  set(lone_sources api/stand_ins/gpu.cc)
 endif()
-target_sources(redpoll_engine PRIVATE ${api_sources})
-set_source_files_properties(${api_sources} PROPERTIES COMPILE_OPTIONS "${for_size}")
+list(APPEND lone_sources api/custom_operator.cc api/frame.cc api/metadata.cc api/profile.cc api/selection.cc
+                         api/statistics.cc)
+target_sources(redpoll_engine PRIVATE ${lone_sources})
+set_source_files_properties(${lone_sources} PROPERTIES COMPILE_OPTIONS "${for_size}")
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cc)
+list(JOIN lone_sources | lone_pattern)
+list(FILTER api_sources EXCLUDE REGEX "/(api/gpu.cc|${lone_pattern})$")
+redpoll_add_batches(redpoll_engine SOURCES ${api_sources} OPTIONS ${for_size})
 
 include(cpu/tiers.cmake)
 if(REDPOLL_GPU)

@@ -1,13 +1,14 @@
 #include "api/buffers.h"
 
 #include "api/report.h"
+#include "selection/kept.h"
 
 namespace rp {
 namespace {
 
 // By redpoll_memory.
-constexpr const char* kBackends[] = {"", "gles", "opencl", "vulkan"};
-constexpr const char* kOptions[] = {"", "gl_context", "opencl_queue", "vulkan_device"};
+constexpr const char* kBackendOfMemory[] = {"", "gles", "opencl", "vulkan"};
+constexpr const char* kCallForMemory[] = {"", "gl_context", "opencl_queue", "vulkan_device"};
 
 bool is_on_device(const redpoll_tensor& tensor) { return tensor.buffer && !tensor.in_host_buffer(); }
 
@@ -38,6 +39,7 @@ Status check_type(const redpoll_buffer& buffer, const TensorType& own) {
                ? Status()
                : invalid_argument("host memory must hold {} as BHWC", own.data);
   }
+  if (!kKeepsGpu) return {};  // A run refuses it.
   if (element_bits(own.data) < 8)
     return invalid_argument("GPUs can't hold {}; write and read the tensor instead", own.data);
   if (buffer.layout == REDPOLL_LAYOUT_DHWC4 && element_bits(own.data) > 32)
@@ -52,7 +54,7 @@ Status check_type(const redpoll_buffer& buffer, const TensorType& own) {
 Status check_description(const redpoll_buffer& buffer, const TensorType& own) {
   constexpr uint64_t kHostAlignment = 16;
   constexpr uint64_t kOffsetAlignment = 256;
-  if (static_cast<unsigned>(buffer.memory) >= std::size(kBackends) ||
+  if (static_cast<unsigned>(buffer.memory) >= std::size(kBackendOfMemory) ||
       static_cast<unsigned>(buffer.layout) > REDPOLL_LAYOUT_DHWC4) {
     return invalid_argument("its memory or layout is unknown; use the constants of redpoll.h");
   }
@@ -101,26 +103,30 @@ Status check_buffer(const redpoll_tensor& tensor, const Accelerator* accelerator
   if (!is_on_device(tensor))
     return tensor.buffer && tensor.is_input ? about_buffer(tensor, check_room(tensor)) : Status();
   const redpoll_memory memory = tensor.buffer->memory;
-  if (accelerator != nullptr && accelerator->is_foreign() && std::string_view(accelerator->name()) == kBackends[memory])
+  if (accelerator != nullptr && accelerator->is_foreign() &&
+      std::string_view(accelerator->name()) == kBackendOfMemory[memory])
     return {};
-  return about_buffer(
-      tensor,
-      invalid_argument("the runner is not on its device; set options with redpoll_options_use_{}()", kOptions[memory]));
+  return about_buffer(tensor,
+                      invalid_argument("the runner is not on its device; set options with redpoll_options_use_{}()",
+                                       kCallForMemory[memory]));
 }
 
 Status attach_input(redpoll_tensor& input, Accelerator* accelerator) {
-  return is_on_device(input) ? about_buffer(input, accelerator->attach(*input.slot, foreign(*input.buffer))) : Status();
+  return kKeepsGpu && is_on_device(input)
+             ? about_buffer(input, accelerator->attach(*input.slot, foreign(*input.buffer)))
+             : Status();
 }
 
 Status deliver_output(redpoll_tensor& output, Accelerator* accelerator) {
   Slot& slot = *output.slot;
-  if (is_on_device(output)) return about_buffer(output, accelerator->deliver(slot, foreign(*output.buffer)));
+  if (kKeepsGpu && is_on_device(output))
+    return about_buffer(output, accelerator->deliver(slot, foreign(*output.buffer)));
   if (output.buffer && !slot.lodges()) {
     // A host operator has handed over memory of its own.
     RP_TRY(about_buffer(output, check_room(output)));
     RP_TRY(slot.move_to_lodging());
   }
-  return slot.only_on_device() ? slot.device_value()->request(slot.data) : Status();
+  return kKeepsGpu && slot.only_on_device() ? slot.device_value()->request(slot.data) : Status();
 }
 
 }  // namespace rp

@@ -22,7 +22,8 @@ Status read_graphs(Model& model, Bytes bytes, const redpoll_options* options) {
   }
   model.bytes = bytes;
   model.weights.expect(bytes.size());
-  const ImportOptions how = options != nullptr ? options->import : ImportOptions();
+  const ImportOptions defaults;
+  const ImportOptions& how = options != nullptr ? options->import : defaults;
   RP_TRY(import_model(bytes, how, model.module));
   RP_TRY(validate(model.module, how.limits));
   return optimize(model.module, uint64_t{how.limits.max_folded_mb} << 20);

@@ -1,7 +1,6 @@
 #include "api/options.h"
 
 #include <algorithm>
-#include <charconv>
 #include <string_view>
 
 #include "api/report.h"
@@ -9,7 +8,7 @@
 namespace rp {
 namespace {
 
-constexpr int kMostThreads = 1024;
+constexpr uint32_t kMostThreads = 1024;
 
 // In the order of each enum.
 constexpr const char* kBackends[] = {"cpu", "reference", "gpu", "vulkan", "opencl", "gles"};
@@ -17,11 +16,30 @@ constexpr const char* kPrecisions[] = {"", "fp32", "fp16"};
 constexpr const char* kPriorities[] = {"max_precision", "min_memory_usage", "min_latency"};
 constexpr const char* kUsages[] = {"fast_single_answer", "sustained_speed"};
 
+// The count of the names, if it is none of them.
+size_t position_among(std::span<const char* const> names, std::string_view text) {
+  size_t position = 0;
+  while (position < names.size() && text != names[position]) ++position;
+  return position;
+}
+
 template <class Enum>
 bool parse_enum(std::string_view text, std::span<const char* const> names, Enum& value) {
-  const auto found = std::find(names.begin(), names.end(), text);
-  if (found != names.end()) value = static_cast<Enum>(found - names.begin());
-  return found != names.end();
+  const size_t position = position_among(names, text);
+  if (position < names.size()) value = static_cast<Enum>(position);
+  return position < names.size();
+}
+
+// A failure leaves `number` as it was. std::from_chars would bring tables for every base.
+bool parse_number(std::string_view text, uint32_t most, uint32_t& number) {
+  uint64_t value = 0;
+  for (const char digit : text) {
+    if (digit < '0' || digit > '9') return false;
+    value = value * 10 + static_cast<uint64_t>(digit - '0');
+    if (value > most) return false;
+  }
+  if (!text.empty()) number = static_cast<uint32_t>(value);
+  return !text.empty();
 }
 
 template <auto kField, const auto& kNames>
@@ -54,9 +72,11 @@ bool parse_priorities(std::string_view text, redpoll_options& options) {
   auto* next = order.begin();
   for (const std::string& name : split_at_commas(text)) {
     redpoll_options::Priority priority{};
-    auto* found = parse_enum(name, kPriorities, priority) ? std::find(next, order.end(), priority) : order.end();
+    if (!parse_enum(name, kPriorities, priority)) return false;
+    auto* found = std::ranges::find(next, order.end(), priority);
     if (found == order.end()) return false;
-    std::rotate(next++, found, found + 1);
+    for (; found != next; --found) std::swap(found[-1], found[0]);
+    ++next;
   }
   options.priorities = order;
   return true;
@@ -68,9 +88,8 @@ std::string show_priorities(const redpoll_options& options) {
 }
 
 bool parse_device(std::string_view text, redpoll_options& options) {
-  uint16_t index = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), index);
-  if (!text.empty() && (failure != std::errc() || end != text.end())) return false;
+  uint32_t index = 0;
+  if (!text.empty() && !parse_number(text, UINT16_MAX, index)) return false;
   options.device = text.empty() ? std::nullopt : std::optional<size_t>(index);
   return true;
 }
@@ -87,20 +106,15 @@ bool parse_cache_dir(std::string_view text, redpoll_options& options) {
 }
 
 bool parse_threads(std::string_view text, redpoll_options& options) {
-  int count = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), count);
-  if (failure != std::errc() || end != text.end() || count < 0 || count > kMostThreads) return false;
-  options.threads = count;
+  uint32_t count = 0;
+  if (!parse_number(text, kMostThreads, count)) return false;
+  options.threads = static_cast<int>(count);
   return true;
 }
 
 template <uint32_t redpoll_options::*kField>
 bool parse_count(std::string_view text, redpoll_options& options) {
-  uint32_t count = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), count);
-  if (failure != std::errc() || end != text.end()) return false;
-  options.*kField = count;
-  return true;
+  return parse_number(text, UINT32_MAX, options.*kField);
 }
 
 template <uint32_t redpoll_options::*kField>
@@ -110,11 +124,7 @@ std::string show_count(const redpoll_options& options) {
 
 template <uint32_t GraphLimits::*kField, uint32_t kMost = UINT32_MAX>
 bool parse_limit(std::string_view text, redpoll_options& options) {
-  uint32_t count = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), count);
-  if (failure != std::errc() || end != text.end() || count > kMost) return false;
-  options.import.limits.*kField = count;
-  return true;
+  return parse_number(text, kMost, options.import.limits.*kField);
 }
 
 template <bool redpoll_options::*kField>
@@ -127,7 +137,7 @@ bool parse_flag(std::string_view text, redpoll_options& options) {
 template <std::vector<std::string> ImportOptions::*kField>
 bool parse_names(std::string_view text, redpoll_options& options) {
   std::vector<std::string> names = split_at_commas(text);
-  if (std::find(names.begin(), names.end(), "") != names.end()) return false;
+  if (std::ranges::any_of(names, [](const std::string& name) { return name.empty(); })) return false;
   options.import.*kField = std::move(names);
   return true;
 }
@@ -139,7 +149,7 @@ bool parse_fp32_operators(std::string_view text, redpoll_options& options) {
 
 std::string show_fp32_operators(const redpoll_options& options) {
   std::string text;
-  for (const std::string& name : options.fp32_operators) text += text.empty() ? name : "," + name;
+  for (const std::string& name : options.fp32_operators) text += format(text.empty() ? "{}" : ",{}", name);
   return text;
 }
 
@@ -194,8 +204,7 @@ Status set_option(redpoll_options& options, std::string_view name, std::string_v
 }  // namespace
 
 Status get_option(const redpoll_options& options, std::string_view name, std::string& value) {
-  const auto* found =
-      std::find_if(std::begin(kOptions), std::end(kOptions), [&](const Option& o) { return name == o.name; });
+  const auto* found = std::ranges::find_if(kOptions, [&](const Option& o) { return name == o.name; });
   if (found == std::end(kOptions) || found->show == nullptr)
     return invalid_argument("a runner has no option {}", Quoted{name});
   value = found->show(options);

@@ -60,8 +60,9 @@ redpoll_status redpoll_runner_create(const redpoll_model* model, const redpoll_o
                                      redpoll_runner** runner) {
   if (model == nullptr || runner == nullptr) return rp::report_null(__func__);
   *runner = nullptr;
+  const redpoll_options defaults;
   auto session = std::make_shared<rp::Session>();
-  const rp::Status status = session->start(model->shared, options != nullptr ? *options : redpoll_options{});
+  const rp::Status status = session->start(model->shared, options != nullptr ? *options : defaults);
   if (status.ok()) {
     rp::Entry& entry = session->entry(0);
     *runner =
@@ -163,8 +164,9 @@ void redpoll_runner_cancel(redpoll_runner* runner) {
 
 redpoll_status redpoll_runner_set_options(redpoll_runner* runner, const redpoll_options* options) {
   if (runner == nullptr) return rp::report_null(__func__);
-  return rp::report_watched(
-      *runner, [&] { return runner->session->set_options(options != nullptr ? *options : redpoll_options{}); });
+  const redpoll_options defaults;
+  return rp::report_watched(*runner,
+                            [&] { return runner->session->set_options(options != nullptr ? *options : defaults); });
 }
 
 redpoll_status redpoll_runner_option(redpoll_runner* runner, const char* name, const char** value) {

@@ -157,9 +157,9 @@ Status Session::keep_headroom_for(size_t graph) {
 }
 
 Status Session::make_engine(const redpoll_options& options, Engine& engine) const {
-  engine.options = options;
-  RP_TRY(make_placer(module(), engine.options, engine.placer));
-  int& threads = engine.options.threads;
+  engine.options = std::make_unique<redpoll_options>(options);
+  RP_TRY(make_placer(module(), *engine.options, engine.placer));
+  int& threads = engine.options->threads;
   if (options.backend == redpoll_options::Backend::kReference) {
     engine.backend = std::make_unique<Backend>();
     threads = 1;
@@ -181,8 +181,8 @@ Status Session::exchange(Engine& engine) {
   std::swap(options_, engine.options);
   std::swap(context_.backend, engine.backend);
   std::swap(context_.placer, engine.placer);
-  watch().set_limits(options_.deadline_ms, options_.memory_limit_mb);
-  return context_.workspace.pool.start(options_.threads);
+  watch().set_limits(options_->deadline_ms, options_->memory_limit_mb);
+  return context_.workspace.pool.start(options_->threads);
 }
 
 // Plans now, so that what can't run on the GPU is told now. Other faults may be those of shapes that the caller is yet
@@ -202,7 +202,7 @@ Status Session::set_options(const redpoll_options& options) {
   RP_TRY(make_engine(options, other));
   Status status = exchange(other);
   if (status.ok()) status = check_placement();
-  if (!status.ok()) RP_TRY(exchange(other));
+  if (!status.ok() && other.options) RP_TRY(exchange(other));  // A new session has none to go back to.
   if (status.ok() && context_.placer.accelerator() != nullptr) entry(0).pin_inputs();
   return status;
 }
@@ -216,7 +216,7 @@ Entry& Session::entry(size_t graph) {
   if (!entries_[graph]) {
     const std::vector<Signature>& signatures = module().signatures;
     const auto runs_it = [graph](const Signature& signature) { return signature.graph == graph; };
-    const bool runnable = graph == 0 || std::any_of(signatures.begin(), signatures.end(), runs_it);
+    const bool runnable = graph == 0 || std::ranges::any_of(signatures, runs_it);
     entries_[graph] = std::make_unique<Entry>(context_, graph, runnable);
   }
   return *entries_[graph];

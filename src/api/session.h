@@ -58,7 +58,7 @@ class Session {
   Status set_options(const redpoll_options& options);
 
   // With what was left open replaced by what was chosen.
-  const redpoll_options& options() const { return options_; }
+  const redpoll_options& options() const { return *options_; }
   const Placer& placer() const { return context_.placer; }
   const Module& module() const { return model_->module; }
   // Comes before the first entry() for this graph.
@@ -75,7 +75,7 @@ class Session {
  private:
   // What options decide.
   struct Engine {
-    redpoll_options options;
+    std::unique_ptr<redpoll_options> options;  // A pointer takes far less code to swap.
     std::unique_ptr<Backend> backend;
     Placer placer;
   };
@@ -85,7 +85,7 @@ class Session {
   Status check_placement();
 
   std::shared_ptr<const Model> model_;
-  redpoll_options options_;
+  std::unique_ptr<redpoll_options> options_;
   Context context_;
   std::vector<std::unique_ptr<Entry>> entries_;  // By graph, made on demand.
 };

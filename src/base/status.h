@@ -33,7 +33,8 @@ class [[nodiscard]] Status {
     std::swap(error_, other.error_);
     return *this;
   }
-  ~Status() {
+  // Inlined even when optimising for size, because RP_TRY then needs neither of its two calls.
+  [[gnu::always_inline]] ~Status() {
     if (error_ != nullptr) discard(error_);
   }
 

@@ -19,11 +19,9 @@ function(redpoll_gpu_driver name header package)
     return()
   endif()
   file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name}/*.cc)
-  target_sources(redpoll_engine PRIVATE ${sources})
   # The folder comes last, because it may also hold the C library of another processor.
-  set_source_files_properties(${sources} PROPERTIES INCLUDE_DIRECTORIES ${generated}
-    COMPILE_OPTIONS "$<$<CONFIG:Release>:-Os>;-idirafter${REDPOLL_${upper}_INCLUDE_DIR}")
-  set_property(SOURCE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/devices.cc APPEND PROPERTY COMPILE_DEFINITIONS RP_${upper})
+  redpoll_add_batches(redpoll_engine SOURCES ${sources}
+                      OPTIONS ${for_size} -I${generated} -idirafter${REDPOLL_${upper}_INCLUDE_DIR})
   set_property(GLOBAL APPEND PROPERTY redpoll_gpu_drivers RP_${upper})
   set(has_${name} TRUE PARENT_SCOPE)
 endfunction()
@@ -87,7 +85,10 @@ add_custom_command(OUTPUT ${generated}/texts.inc DEPENDS ${embedded} ${PROJECT_S
   COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=${generated}/texts.inc
           -P ${PROJECT_SOURCE_DIR}/cmake/embed_shaders.cmake VERBATIM)
 target_sources(redpoll_engine PRIVATE ${generated}/texts.inc)
-set_property(SOURCE ${CMAKE_CURRENT_LIST_DIR}/shader.cc PROPERTY INCLUDE_DIRECTORIES ${generated})
+file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cc)
+get_property(definitions GLOBAL PROPERTY redpoll_gpu_drivers)
+list(TRANSFORM definitions PREPEND -D)
+redpoll_add_batches(redpoll_engine SOURCES ${sources} OPTIONS ${for_size} -I${generated} ${definitions})
 
 if(has_vulkan)
   set(arrays "")

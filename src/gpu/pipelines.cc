@@ -10,7 +10,7 @@
 namespace rp::gpu {
 namespace {
 
-constexpr const char* kKind = "pipeline";
+constexpr const char* kPipelinesKind = "pipeline";
 
 }  // namespace
 
@@ -28,7 +28,7 @@ Status PipelineStore::make(std::span<const Specialization> missing) {
   }
   pool.run(std::ssize(missing), [&](int64_t task, int /*thread*/) {
     const auto i = static_cast<size_t>(task);
-    const std::optional<std::string> binary = cache_.load(kKind, missing[i].text());
+    const std::optional<std::string> binary = cache_.load(kPipelinesKind, missing[i].text());
     made[i].from_cache = binary && device_.make_pipeline(missing[i], *binary, made[i].pipeline).ok();
     if (!made[i].from_cache) made[i].status = device_.make_pipeline(missing[i], {}, made[i].pipeline);
   });
@@ -64,7 +64,7 @@ void PipelineStore::drop_unused() {
 void PipelineStore::save() {
   for (const Specialization& specialization : std::exchange(unsaved_, {})) {
     const auto found = pipelines_.find(specialization);
-    if (found != pipelines_.end()) cache_.store(kKind, specialization.text(), found->second->binary());
+    if (found != pipelines_.end()) cache_.store(kPipelinesKind, specialization.text(), found->second->binary());
   }
 }
 

@@ -114,7 +114,7 @@ void Builder::emit(std::shared_ptr<const Primitive> primitive, std::vector<Opera
     return;
   }
   const auto known = [](const Operand* input) { return input == nullptr || input->constant() || input->bytes() == 0; };
-  const bool foldable = bytes <= fold_limit_ && std::all_of(inputs.begin(), inputs.end(), known);
+  const bool foldable = bytes <= fold_limit_ && std::ranges::all_of(inputs, known);
   Instruction instruction{std::move(primitive), std::move(inputs), std::move(outputs), source_};
   if (foldable) return fold(instruction);
   program_.instructions.push_back(std::move(instruction));

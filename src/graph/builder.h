@@ -51,7 +51,7 @@ class Builder {
   template <class P>
   Operand* emit(P primitive, std::vector<Operand*> inputs, const TensorType& type, const Shape& shape) {
     Operand* output = result(type, shape);
-    emit(std::make_shared<const P>(std::move(primitive)), std::move(inputs), {output});
+    emit(std::make_shared<P>(std::move(primitive)), std::move(inputs), {output});
     return failed() ? failure() : output;
   }
   // For several outputs: each comes from result().

@@ -76,7 +76,7 @@ bool is_onnx(std::string_view file) {
 const char* describe_markup(std::string_view start) {
   if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
   start.remove_prefix(std::min(start.size(), start.find_first_not_of(" \t\r\n")));
-  if (std::any_of(start.begin(), start.end(), [](char c) { return static_cast<uint8_t>(c) < '\t'; })) return nullptr;
+  if (std::ranges::any_of(start, [](char c) { return static_cast<uint8_t>(c) < '\t'; })) return nullptr;
   if (start.starts_with("<?xml"))
     return "it is XML, not a model; the download probably failed, so read it and try again";
   if (start.starts_with("node {") || contains(start, "\nnode {")) return kTextGraph;

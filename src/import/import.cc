@@ -14,10 +14,11 @@ namespace {
 
 // One signature may run though another, such as one that saves a checkpoint, lacks an operator.
 void spread_incompleteness(Module& module) {
+  for (Graph& graph : module.graphs) graph.incomplete |= module.signatures.size() < 2;
+  if (!kKeeps<Part::kHostSteps>) return;  // Only they call other graphs.
   std::vector<std::vector<size_t>> callers(module.graphs.size());
   std::vector<size_t> pending;
   for (size_t graph = 0; graph < callers.size(); ++graph) {
-    module.graphs[graph].incomplete |= module.signatures.size() < 2;
     if (module.graphs[graph].incomplete) pending.push_back(graph);
     for (const Node& node : module.graphs[graph].nodes) {
       if (!node.op->is_host()) continue;

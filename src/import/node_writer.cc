@@ -30,7 +30,7 @@ Status NodeWriter::report_missing(MissingOperator missing) {
   const auto same = [&](const MissingOperator& listed) {
     return listed.name == missing.name && listed.origin == missing.origin;
   };
-  if (module.missing.size() < kMostListed && std::none_of(module.missing.begin(), module.missing.end(), same)) {
+  if (module.missing.size() < kMostListed && std::ranges::none_of(module.missing, same)) {
     module.missing.push_back(std::move(missing));
   }
   return {};

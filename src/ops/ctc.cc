@@ -24,7 +24,7 @@ class Decoding {
     const auto fits = [&](int32_t length) { return length >= 0 && length <= shape[0]; };
     lengths = call_.in(1)->span<int32_t>();
     classes = shape[2];
-    if (classes == 0 || std::ssize(lengths) != shape[1] || !std::all_of(lengths.begin(), lengths.end(), fits) ||
+    if (classes == 0 || std::ssize(lengths) != shape[1] || !std::ranges::all_of(lengths, fits) ||
         call_.output_count() != 3 * paths_ + 1) {
       return invalid_data("its sequence lengths don't fit logits of shape {}; check the inputs", shape);
     }

@@ -84,7 +84,7 @@ Status SplitSizes::lower(Lowering& b) const {
   int axis = 0;
   RP_TRY(b.read_integers(1, sizes));
   RP_TRY(b.read_axis(2, x->rank(), axis));
-  const auto open = std::find(sizes.begin(), sizes.end(), -1);
+  const auto open = std::ranges::find(sizes, -1);
   if (open != sizes.end()) *open = 0;
   int64_t total = 0;
   for (const int64_t size : sizes) total = size < 0 ? INT64_MAX : saturating_add(total, size);

@@ -39,7 +39,7 @@ Status JoinGates::lower(Lowering& b) const {
   const auto stays_narrow = [](const Operand* part) {
     return part->rank() == 2 && part->elements() != 0 && part->type.data == DataType::kInt8 && part->type.scale != 0;
   };
-  if (!std::all_of(parts.begin(), parts.end(), stays_narrow)) {
+  if (!std::ranges::all_of(parts, stays_narrow)) {
     for (Operand*& part : parts) part = as_floats(b, part);
     return b.finish(concatenate(b, parts, 0));
   }

@@ -10,7 +10,7 @@ Status Reshape::lower(Lowering& b) const {
   Operand* x = b.in(0);
   Shape wanted;
   RP_TRY(b.read_integers(1, wanted));
-  const auto open = static_cast<int>(std::find(wanted.begin(), wanted.end(), -1) - wanted.begin());
+  const auto open = static_cast<int>(std::ranges::find(wanted, -1) - wanted.begin());
   Shape shape = open < wanted.rank() ? wanted.with(open, 1) : wanted;
   RP_TRY(shape.validate());
   if (open < wanted.rank()) {

@@ -21,7 +21,7 @@ struct PartialShape {
   Shape dims;
 
   bool complete() const {
-    return has_rank && std::all_of(dims.begin(), dims.end(), [](int64_t d) { return d >= 0; });
+    return has_rank && std::ranges::all_of(dims, [](int64_t d) { return d >= 0; });
   }
 
   // Adds what `other` knows. Returns false if the two contradict each other.

@@ -101,7 +101,7 @@ Status NGrams::run(HostCall& call) const {
   RP_TRY(call.expect(0, DataType::kString, 1));
   RP_TRY(call.expect_integers(1));
   const auto absurd = [](int64_t width) { return width < 1 || width > kWidest; };
-  if (std::any_of(widths.begin(), widths.end(), absurd) || pad_width > kWidest) {
+  if (std::ranges::any_of(widths, absurd) || pad_width > kWidest) {
     return unsupported("the width of an n-gram must be from 1 to {}", kWidest);
   }
   const std::span<const Text> tokens = call.in(0)->span<Text>();

@@ -64,7 +64,7 @@ Slot* find_variable(const Graph& graph, ValueId id, Resources& resources) {
   const auto* load = graph.nodes[1].op->as<LoadVariables>();
   if (handle == nullptr || load == nullptr) return nullptr;
   const std::vector<ValueId>& ids = graph.nodes[1].outputs;
-  const auto found = std::find(ids.begin(), ids.end(), id);
+  const auto found = std::ranges::find(ids, id);
   if (found == ids.end()) return nullptr;
   std::unique_ptr<State>& place = *resources.find(resources.index_of(handle->name));
   if (!place) place = std::make_unique<VariableTensors>();

@@ -58,7 +58,7 @@ class WindowPlaces {
     Shape sources;
     Shape last_starts;
     for (int axis = 0; axis < depth; ++axis) {
-      sources.push_back(std::find(start_axes.begin(), start_axes.end(), axis) - start_axes.begin());
+      sources.push_back(std::ranges::find(start_axes, axis) - start_axes.begin());
       last_starts.push_back(space_[axis] - sizes[axis]);
     }
     const auto as_operand = [&](const Shape& list) { return b.integers(DataType::kInt64, {list.begin(), list.end()}); };

@@ -76,7 +76,7 @@ void remove_dead_instructions(Program& program) {
   const auto is_needed = [&](const Operand* operand) { return needed[static_cast<size_t>(operand->root()->id)]; };
   for (const Operand* output : program.outputs) needed[static_cast<size_t>(output->root()->id)] = true;
   for (auto step = program.instructions.rbegin(); step != program.instructions.rend(); ++step) {
-    if (std::none_of(step->outputs.begin(), step->outputs.end(), is_needed)) {
+    if (std::ranges::none_of(step->outputs, is_needed)) {
       step->outputs.clear();
       continue;
     }

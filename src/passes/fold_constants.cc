@@ -30,7 +30,7 @@ bool fold(Graph& graph, const Node& node, uint64_t& bytes_left) {
     return result->constant() &&
            (result->type.data != DataType::kString || result->role == Operand::Role::kModelConstant);
   };
-  if (!std::all_of(results.begin(), results.end(), lasts)) return false;
+  if (!std::ranges::all_of(results, lasts)) return false;
   uint64_t made = 0;
   for (const Operand* result : results) made += result->role == Operand::Role::kConstant ? result->root()->bytes() : 0;
   if (made > bytes_left) return false;
@@ -49,7 +49,7 @@ Status fold_constants(Graph& graph, uint64_t& bytes_left) {
   const auto known = [&](ValueId id) { return id == kNoValue || graph.value(id).constant(); };
   std::vector<Node> kept;
   for (Node& node : graph.nodes) {
-    const bool foldable = !node.op->is_host() && std::all_of(node.inputs.begin(), node.inputs.end(), known);
+    const bool foldable = !node.op->is_host() && std::ranges::all_of(node.inputs, known);
     if (!foldable || !fold(graph, node, bytes_left)) kept.push_back(std::move(node));
     RP_TRY(check_interrupt());
   }

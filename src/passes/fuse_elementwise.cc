@@ -25,8 +25,7 @@ struct Merger {
   int input(Operand* operand) {
     if (operand->constant() && operand->elements() == 1)
       return expression.constant(static_cast<float>(real_at(*operand, 0)));
-    auto found = std::find_if(inputs.begin(), inputs.end(),
-                              [&](const Operand* known) { return same_elements(*known, *operand); });
+    auto found = std::ranges::find_if(inputs, [&](const Operand* known) { return same_elements(*known, *operand); });
     if (found == inputs.end()) found = inputs.insert(found, operand);
     return expression.input(static_cast<int>(found - inputs.begin()));
   }
@@ -77,8 +76,7 @@ class ElementwiseFuser {
         link->elements() != consumer.outputs[0]->elements())
       return false;
     const auto follows_reshape = [&](const Operand* input) { return input->elements() == link->elements(); };
-    if (link->shape != producer->outputs[0]->shape &&
-        !std::all_of(producer->inputs.begin(), producer->inputs.end(), follows_reshape)) {
+    if (link->shape != producer->outputs[0]->shape && !std::ranges::all_of(producer->inputs, follows_reshape)) {
       return false;
     }
     return merge(consumer, producer, link);

@@ -30,8 +30,7 @@ bool inputs_line_up(const Instruction& formula, const Shape& result) {
     return fills_last_axes(input->shape, formula.outputs[0]->shape) &&
            (count == result.last() || (input->constant() && result.last() % count == 0));
   };
-  return formula.outputs[0]->elements() == result.elements() &&
-         std::all_of(formula.inputs.begin(), formula.inputs.end(), lines_up);
+  return formula.outputs[0]->elements() == result.elements() && std::ranges::all_of(formula.inputs, lines_up);
 }
 
 // The fused step takes the formula's place, where all of its inputs are ready.

@@ -27,7 +27,7 @@ Status optimize(Module& module, uint64_t most_folded_bytes) {
     Graph& graph = module.graphs[index];
     remove_dead_nodes(graph);
     separate_outputs(graph, calls.is_entry[index]);
-    group_stages(graph);
+    if (kKeeps<Part::kHostSteps>) group_stages(graph);
     if (kKeeps<Part::kVariables>) share_variables(graph);
     RP_TRY(check_interrupt());
   }

@@ -11,8 +11,7 @@ void remove_dead_nodes(Graph& graph) {
   for (const ValueId output : graph.outputs) needed[static_cast<size_t>(output)] = true;
   std::vector<Node> kept;
   for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    if (!node->op->traits().has_effects && std::none_of(node->outputs.begin(), node->outputs.end(), is_needed))
-      continue;
+    if (!node->op->traits().has_effects && std::ranges::none_of(node->outputs, is_needed)) continue;
     for (const ValueId input : node->inputs) {
       if (input != kNoValue) needed[static_cast<size_t>(input)] = true;
     }

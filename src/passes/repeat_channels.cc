@@ -8,8 +8,7 @@ namespace rp {
 
 bool has_one_zero_point(const TensorType& weights) {
   const auto is_first = [&](int32_t zero_point) { return zero_point == weights.zero_point_at(0); };
-  return !weights.channels ||
-         std::all_of(weights.channels->zero_points.begin(), weights.channels->zero_points.end(), is_first);
+  return !weights.channels || std::ranges::all_of(weights.channels->zero_points, is_first);
 }
 
 TensorType repeat_channel_scales(const TensorType& weights, int64_t times) {

@@ -19,7 +19,7 @@ void separate_outputs(Graph& graph, bool is_entry) {
     copy.data = nullptr;
     copy.storage = nullptr;
     graph.outputs[position] = graph.add_value(std::move(copy));
-    graph.nodes.push_back({std::make_shared<ops::Identity>(), {output}, {graph.outputs[position]}});
+    graph.nodes.push_back({share(ops::Identity()), {output}, {graph.outputs[position]}});
   }
 }
 

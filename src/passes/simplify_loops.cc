@@ -35,8 +35,7 @@ class Loop {
   void count_iterations() {
     constexpr size_t kMostNodes = 16;
     const auto is_host = [](const Node& node) { return node.op->is_host(); };
-    if (condition_.nodes.size() > kMostNodes ||
-        std::any_of(condition_.nodes.begin(), condition_.nodes.end(), is_host)) {
+    if (condition_.nodes.size() > kMostNodes || std::ranges::any_of(condition_.nodes, is_host)) {
       return;
     }
     const Producers in_condition(condition_);
@@ -55,8 +54,7 @@ class Loop {
       const std::optional<size_t> limit = in_condition.input_position(right);
       const auto same = [&](const auto& test) { return test.first == counter; };
       if (!counter || !in_body_.is_successor(body_.outputs[*counter], body_.inputs[*counter]) ||
-          !(limit ? is_invariant(*limit) : condition_.value(right).constant()) ||
-          std::any_of(tests.begin(), tests.end(), same)) {
+          !(limit ? is_invariant(*limit) : condition_.value(right).constant()) || std::ranges::any_of(tests, same)) {
         return;
       }
       tests.emplace_back(*counter, right);
@@ -145,7 +143,7 @@ class Loop {
     const std::optional<size_t> sequence = in_body_.input_position(pick.inputs[0]);
     const std::optional<size_t> index = in_body_.input_position(pick.inputs[1]);
     const auto is_counter = [&](std::optional<size_t> variable) {
-      return std::any_of(op_.bounds.begin(), op_.bounds.end(), [&](auto bound) { return bound.counter == variable; });
+      return std::ranges::any_of(op_.bounds, [&](auto bound) { return bound.counter == variable; });
     };
     if (!sequence || !is_invariant(*sequence) || is_counter(sequence) || !is_counter(index)) return false;
     const Value& start = graph_.value(node_.inputs[*index]);

@@ -142,7 +142,7 @@ Operand* slice(Builder& b, Operand* x, int axis, int64_t first, int64_t count, i
 
 Operand* transpose(Builder& b, Operand* x, const Shape& order) {
   bool permutes = order.rank() == x->rank();
-  for (int axis = 0; axis < x->rank(); ++axis) permutes &= std::find(order.begin(), order.end(), axis) != order.end();
+  for (int axis = 0; axis < x->rank(); ++axis) permutes &= std::ranges::find(order, axis) != order.end();
   if (!permutes) return b.fail(invalid_data("{} is not an order of the axes of {}", order, x->shape));
   return strided(b, x, Layout::of(x->shape).permute(order));
 }

@@ -5,7 +5,7 @@
 namespace rp {
 
 int Expression::add(const Term& term) {
-  const auto found = std::find(terms.begin(), terms.end(), term);
+  const auto found = std::ranges::find(terms, term);
   if (found != terms.end()) return static_cast<int>(found - terms.begin());
   terms.push_back(term);
   return static_cast<int>(terms.size()) - 1;

@@ -14,7 +14,7 @@ Status MovingCopy::start_out_of_range(int64_t start, int64_t places) {
 
 Status MovingCopy::check_starts(const Tensor& starts) const {
   const auto is_given = [&](const Axis& axis) { return axis.start < starts.elements(); };
-  if (is_integer(starts.type.data) && std::all_of(axes.begin(), axes.end(), is_given)) return {};
+  if (is_integer(starts.type.data) && std::ranges::all_of(axes, is_given)) return {};
   return invalid_data("{} is not an integer start for each axis", starts);
 }
 

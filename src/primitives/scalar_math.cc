@@ -36,7 +36,7 @@ int64_t nearest_int64(double value) {
 
 Status undefined_result(const Expression& expression) {
   const auto is_power = [](const Term& term) { return term.op == Opcode::kPow; };
-  return std::any_of(expression.terms.begin(), expression.terms.end(), is_power)
+  return std::ranges::any_of(expression.terms, is_power)
              ? invalid_data("an integer is raised to a negative power; check the inputs, or compute in float")
              : invalid_data("integer division by zero; check the inputs");
 }

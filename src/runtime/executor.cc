@@ -41,7 +41,7 @@ Status Executor::prepare() {
     const StageSpec& spec = schedule_.stages[index];
     RP_TRY(check_interrupt());
     bool done = false;
-    if (std::none_of(spec.inputs.begin(), spec.inputs.end(), awaits)) RP_TRY(stages_[index]->prepare(done));
+    if (std::ranges::none_of(spec.inputs, awaits)) RP_TRY(stages_[index]->prepare(done));
     for (const ValueId id : spec.outputs) awaits_run[static_cast<size_t>(id)] = !done;
   }
   return {};

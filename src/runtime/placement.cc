@@ -108,6 +108,7 @@ Status Placer::report_fallbacks(const Graph& graph, const Verdicts& verdicts) {
 }
 
 std::vector<Placer::Verdict> Placer::verdicts(const Graph& graph) const {
+  if (!kKeepsGpu && !kKeeps<Part::kHostSteps>) return {graph.sources.size(), Verdict{Place::kCpu, reason_}};
   const Verdict usual = accelerator() != nullptr ? Verdict{Place::kDevice, ""} : Verdict{Place::kCpu, reason_};
   std::vector<Verdict> found;
   for (const SourceOperator& source : graph.sources) {

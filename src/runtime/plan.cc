@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/watch.h"
+#include "selection/kept.h"
 
 namespace rp {
 namespace {
@@ -81,7 +82,7 @@ Status Plan::bind(std::span<Slot* const> inputs, std::span<Slot* const> outputs,
 
 Status Plan::run(std::span<Slot* const> inputs, std::span<Slot* const> outputs, Workspace& workspace) {
   RP_TRY(bind(inputs, outputs, workspace));
-  if (device_plan_) {
+  if (kKeepsGpu && device_plan_) {
     RP_TRY(device_plan_->run(inputs, outputs, workspace));
     if (workspace.observer != nullptr) workspace.observer->on_submission(program_);
     return {};

@@ -67,7 +67,7 @@ class PlannedStage final : public Stage {
   // Brings the plan for the present inputs to the front.
   Status select_plan() {
     for (Slot* key : keys_) RP_TRY(key->fetch());
-    auto found = std::find_if(plans_.begin(), plans_.end(), [&](const auto& entry) { return fits(*entry); });
+    auto found = std::ranges::find_if(plans_, [&](const auto& entry) { return fits(*entry); });
     if (found == plans_.end()) [[unlikely]] {
       std::unique_ptr<Entry> entry;
       if (setup_.context.placer.accelerator() != nullptr) RP_TRY(plan_on_device(entry));
@@ -79,9 +79,10 @@ class PlannedStage final : public Stage {
       if (PlanObserver* observer = setup_.context.workspace.plan_observer)
         observer->on_planned(setup_.graph, entry->plan.program());
       if (plans_.size() == kKeptPlans) plans_.pop_back();
-      found = plans_.insert(plans_.end(), std::move(entry));
+      plans_.push_back(std::move(entry));
+      found = plans_.end() - 1;
     }
-    std::rotate(plans_.begin(), found, found + 1);
+    for (; found != plans_.begin(); --found) found->swap(found[-1]);
     return {};
   }
 

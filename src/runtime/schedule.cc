@@ -114,7 +114,7 @@ class Scheduler {
     const auto keyed = [&](ValueId id) { return facts(id).keyed_in == index; };
     for (size_t n = stage.end_node; n-- > stage.first_node;) {
       const Node& node = graph_.nodes[n];
-      const bool must_fold = std::any_of(node.outputs.begin(), node.outputs.end(), keyed);
+      const bool must_fold = std::ranges::any_of(node.outputs, keyed);
       schedule_.must_fold[n] = must_fold;
       for (size_t i = 0; i < node.inputs.size(); ++i) {
         const bool read = reads_value(node, i) || (must_fold && !node.op->traits().reads_shapes_only);

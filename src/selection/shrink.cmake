@@ -6,13 +6,15 @@ include(CheckLinkerFlag)
 
 set(release $<CONFIG:Release>)
 check_cxx_compiler_flag(-Oz REDPOLL_HAS_OZ)
-set(small -fno-asynchronous-unwind-tables -fno-unwind-tables -fno-plt $<IF:$<BOOL:${REDPOLL_HAS_OZ}>,-Oz,-Os>)
-set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS "$<${release}:-fno-lto;-O2>"
+set(small ${no_unwinding} -fno-plt $<IF:$<BOOL:${REDPOLL_HAS_OZ}>,-Oz,-Os>)
+get_target_property(other_sources redpoll_engine SOURCES)
+list(REMOVE_ITEM other_sources ${kernel_sources})
+set_property(SOURCE ${other_sources} api/stand_ins/extras.cc APPEND PROPERTY COMPILE_OPTIONS
+             "$<${release}:${small}>" ${gcc_for_size})
+set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS "$<${release}:-fno-lto;${no_unwinding};-fno-plt>"
              "$<$<CXX_COMPILER_ID:GNU>:-fno-align-functions;-fno-align-jumps;-fno-align-labels>")
-set_property(SOURCE api/stand_ins/extras.cc APPEND PROPERTY COMPILE_OPTIONS "$<${release}:${small}>")
 # Its exceptions would bring back the unwind tables of all that is optimised with it.
 set_property(SOURCE api/shared/operator_new.cc APPEND PROPERTY COMPILE_OPTIONS -fno-lto)
-target_compile_options(redpoll_engine PRIVATE "$<${release}:${small}>")
 target_link_options(redpoll PRIVATE "$<${release}:${small};LINKER:-z,noseparate-code>")
 check_linker_flag(CXX LINKER:--no-ld-generated-unwind-info REDPOLL_CAN_SKIP_STUB_UNWINDING)
 if(REDPOLL_CAN_SKIP_STUB_UNWINDING)

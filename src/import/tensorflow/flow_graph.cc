@@ -171,7 +171,7 @@ Status FlowGraph::place(int index) {
   if (target.role == Role::kMerge) return place_merge(target);
   const size_t count = target.role == Role::kLoopVariable ? 1 : target.inputs.size();
   const std::span<const Endpoint> inputs(target.inputs.data(), count);
-  target.dead = std::any_of(inputs.begin(), inputs.end(), [&](Endpoint input) { return is_dead(input); });
+  target.dead = std::ranges::any_of(inputs, [&](Endpoint input) { return is_dead(input); });
   if (target.dead) return {};
   for (const Endpoint input : inputs) {
     const int other = region_of(input);

@@ -77,7 +77,7 @@ class GraphImporter {
                               Quoted{name}, kind);
     }
     const auto same = [&](const Port& port) { return port.tensor == tensor; };
-    if (&ports == &inputs_ && std::any_of(ports.begin(), ports.end(), same)) {
+    if (&ports == &inputs_ && std::ranges::any_of(ports, same)) {
       return invalid_argument("input {} is named twice; name it once", Quoted{name});
     }
     ports.push_back({name, tensor});
