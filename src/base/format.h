@@ -55,8 +55,9 @@ class FormatArg {
 
 std::string format_list(const char* pattern, std::initializer_list<FormatArg> args);
 
+// An argument of a standard type also brings std::format into view, and `const Args&` would make the call ambiguous.
 template <class... Args>
-std::string format(const char* pattern, const Args&... args) {
+std::string format(const char* pattern, Args&&... args) {
   return format_list(pattern, {FormatArg(args)...});
 }
 

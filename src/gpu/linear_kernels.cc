@@ -13,7 +13,7 @@ namespace rp::gpu {
 namespace {
 
 // The tensors of shaders/linear.glsl, gemm.comp, head.glsl and tail.glsl.
-enum Slot : size_t {
+enum : size_t {
   kX = 1,
   kWeights,
   kBias,
