@@ -10,4 +10,6 @@ def output_of(*command, **options):
 
 
 def exported_by(library):
-    return sorted(output_of("nm", "--dynamic", "--defined-only", "--format=just-symbols", library).split())
+    return sorted(
+        output_of("nm", "--dynamic", "--defined-only", "--extern-only", "--format=just-symbols", library).split()
+    )
