@@ -2,7 +2,7 @@
 BUILD := build/release
 VENV := build/venv
 
-.PHONY: build demo java test test-arm size dist aar sanitize bench lint format setup clean
+.PHONY: build demo java test test-arm test-clang size dist aar sanitize bench lint format setup clean
 .NOTPARALLEL:
 
 # Configuring takes a while, so it is left to Ninja once the build folder exists.
@@ -33,13 +33,17 @@ test-arm:
 	@scripts/setup.sh build arm
 	scripts/test_arm.sh
 
+test-clang:
+	@scripts/setup.sh build java arm clang
+	scripts/test_clang.sh
+
 size:
 	@scripts/setup.sh build arm
 	$(call build_preset,release) --target redpoll_cli
 	@scripts/size.sh
 
 dist:
-	@scripts/setup.sh build python arm
+	@scripts/setup.sh build java python arm
 	scripts/dist.sh
 
 aar: java
@@ -70,7 +74,7 @@ format:
 	scripts/lint.sh --format
 
 setup:
-	@scripts/setup.sh build drivers java bindings python arm sanitize lint
+	@scripts/setup.sh build drivers java bindings python arm clang sanitize lint
 
 clean:
 	rm -rf build dist

@@ -16,10 +16,11 @@ packages_of() {
     bindings) echo junit5 mono-mcs mono-runtime pkgconf ;;
     python) echo python3 python3-venv ;;
     arm) echo g++-aarch64-linux-gnu g++-arm-linux-gnueabihf qemu-user googletest ;;
+    clang) echo clang-19 libc++-19-dev libc++abi-19-dev ;;
     sanitize) echo clang libclang-rt-dev llvm ;;
     lint) echo clang-format clang-tidy ;;
     *)
-      echo "unknown group '$1'; choose from build, drivers, java, bindings, python, arm, sanitize and lint" >&2
+      echo "unknown group '$1'; choose from build, drivers, java, bindings, python, arm, clang, sanitize and lint" >&2
       return 2
       ;;
   esac
