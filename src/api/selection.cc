@@ -73,6 +73,36 @@ class Trial final : public PlanObserver {
  public:
   Trial(const Module& module, Needs& needs) : module_(module), needs_(needs) {}
 
+  Status attempt(const std::shared_ptr<const Model>& model, int64_t open_size, double value) {
+    planned_now_.clear();
+    met_empty_tensor_ = false;
+    Session session;
+    RP_TRY(session.start(model, {}));
+    visit(session, 0, open_size, value);
+    for (const Signature& signature : module_.signatures) visit(session, signature.graph, open_size, value);
+    planned_.insert(planned_now_.begin(), planned_now_.end());
+    return {};
+  }
+
+  bool reached_all() const { return covers_model(planned_); }
+  // In the last attempt. Steps on it are left out of a plan.
+  bool met_empty_tensor() const { return met_empty_tensor_; }
+
+  void on_lowered(const Graph& /*graph*/, const StageSpec& stage, const Program& program) override {
+    stage_ = &stage;
+    for (const Instruction& step : program.instructions) add_shaders(step, needs_);
+    for (const Operand& operand : program.operands) met_empty_tensor_ |= operand.rank() > 1 && operand.elements() == 0;
+  }
+  // Only now have all its kernels been asked for.
+  void on_planned(const Graph& graph, const Program& /*program*/) override {
+    for (size_t node = stage_->first_node; node < stage_->end_node; ++node) planned_now_.insert(&graph.nodes[node]);
+  }
+
+ private:
+  static constexpr uint32_t kLongestRunMs = 2000;  // A made-up input may never end a loop.
+  static constexpr int64_t kSmallSize = 32;
+  static constexpr uint32_t kMostMbForLargeSizes = 512;
+
   // Failures are no concern: made-up shapes and values may well be wrong.
   void visit(Session& session, size_t graph, int64_t open_size, double value) {
     session.workspace().plan_observer = this;
@@ -82,9 +112,10 @@ class Trial final : public PlanObserver {
       for (int axis = 0; axis < shape.rank(); ++axis) shape[axis] = shape[axis] < 0 ? open_size : shape[axis];
       if (shape.rank() != 0) redpoll_tensor_resize(input, shape.begin(), static_cast<size_t>(shape.rank()));
     }
-    session.watch().set_limits(0, 0);
-    if (!watched(session.watch(), [&] { return entry.prepare(); }).ok() || reached_all()) return;
-    session.watch().set_limits(kLongestRunMs, 0);
+    const uint32_t most_mb = open_size > kSmallSize ? kMostMbForLargeSizes : 0;
+    session.watch().set_limits(0, most_mb);
+    if (!watched(session.watch(), [&] { return entry.prepare(); }).ok() || covers_model(planned_now_)) return;
+    session.watch().set_limits(kLongestRunMs, most_mb);
     static_cast<void>(watched(session.watch(), [&] {
       for (const redpoll_tensor* input : entry.inputs()) {
         const DataType type = input->slot->type.data;
@@ -95,12 +126,12 @@ class Trial final : public PlanObserver {
     }));
   }
 
-  bool reached_all() const {
+  bool covers_model(const std::set<const Node*>& nodes) const {
     std::vector<size_t> graphs{0};
     for (const Signature& signature : module_.signatures) graphs.push_back(signature.graph);
     for (size_t i = 0; i < graphs.size(); ++i) {
       for (const Node& node : module_.graphs[graphs[i]].nodes) {
-        if (!node.op->is_host() && !planned_.contains(&node)) return false;
+        if (!node.op->is_host() && !nodes.contains(&node)) return false;
         if (!node.op->is_host()) continue;
         // A loop that counts never calls its condition.
         const auto* loop = node.op->as<ops::While>();
@@ -114,32 +145,22 @@ class Trial final : public PlanObserver {
     return true;
   }
 
-  void on_lowered(const Graph& /*graph*/, const StageSpec& stage, const Program& program) override {
-    stage_ = &stage;
-    for (const Instruction& step : program.instructions) add_shaders(step, needs_);
-  }
-  // Only now have all its kernels been asked for.
-  void on_planned(const Graph& graph, const Program& /*program*/) override {
-    for (size_t node = stage_->first_node; node < stage_->end_node; ++node) planned_.insert(&graph.nodes[node]);
-  }
-
- private:
-  static constexpr uint32_t kLongestRunMs = 2000;  // A made-up input may never end a loop.
-
   const Module& module_;
   Needs& needs_;
   const StageSpec* stage_ = nullptr;
   std::set<const Node*> planned_;
+  std::set<const Node*> planned_now_;
+  bool met_empty_tensor_ = false;
 };
 
 Status try_out(const std::shared_ptr<const Model>& model, Needs& needs, bool& reached_all) {
   Trial trial(model->module, needs);
   // An open size of 1 hides steps along that axis, such as sums.
-  for (const auto& [open_size, value] : {std::pair(1, 1.0), std::pair(4, 1.0), std::pair(32, 0.0)}) {
-    Session session;
-    RP_TRY(session.start(model, {}));
-    trial.visit(session, 0, open_size, value);
-    for (const Signature& signature : model->module.signatures) trial.visit(session, signature.graph, open_size, value);
+  for (const auto& [open_size, value] : {std::pair(1, 1.0), std::pair(4, 1.0), std::pair(32, 0.0)})
+    RP_TRY(trial.attempt(model, open_size, value));
+  // A picture or a sound may need more than that for one window.
+  for (const int64_t open_size : {512, 8192}) {
+    if (trial.met_empty_tensor() || !trial.reached_all()) RP_TRY(trial.attempt(model, open_size, 1.0));
   }
   reached_all = trial.reached_all();
   return {};

@@ -11,6 +11,7 @@
 #include "primitives/matmul.h"
 #include "primitives/pool.h"
 #include "primitives/reduce.h"
+#include "primitives/resize.h"
 
 namespace rp::cpu {
 namespace {
@@ -101,7 +102,13 @@ Parts needed_parts(const Instruction& instruction) {
       if (is_float32(instruction.inputs[0]->type)) parts.add(Part::kFloat32);
       if (instruction.as<Pool>()->mode == Pool::Mode::kMax) parts.add(Part::kMaxPool);
       break;
-    case PrimitiveKind::kResize: on_images(Part::kResize); break;
+    case PrimitiveKind::kResize:
+      on_images(Part::kResize);
+      // It widens bytes with one of their kernels.
+      if (instruction.as<Resize>()->mode != Resize::Mode::kNearest &&
+          is_8_bit_integer(instruction.inputs[0]->type.data))
+        parts.add(Part::kFormulas);
+      break;
     case PrimitiveKind::kSoftmax: on_images(Part::kSoftmax); break;
     case PrimitiveKind::kReduce:
       if (is_plain_fold(instruction)) return Part::kPlainFolds;

@@ -33,6 +33,23 @@ def test_a_trial_run_reaches_the_body_of_a_loop(select):
     assert not {"importer tflite", "kernel conv"} & needs
 
 
+def test_an_open_size_grows_until_a_window_fits(select):
+    b = ModelBuilder()
+    x, y = b.input("x", np.float32, [1, -1, 1, 1]), b.tensor("y", np.float32, [1, -1, 1, 1])
+    window = {"filterHeight": 1000, "filterWidth": 1, "strideH": 1, "strideW": 1, "padding": schema.Padding.VALID}
+    b.op("MAX_POOL_2D", [x], y, fill(schema.Pool2DOptionsT(), **window))
+    needs = lines(select, b.finish([y]))
+    assert "kernel max_pool" in needs
+    assert "kernel sort" not in needs
+
+
+def test_blending_bytes_needs_the_kernel_that_widens_them(select):
+    b = ModelBuilder()
+    x, y = b.input("x", np.uint8, [1, 2, 2, 1], scale=1), b.tensor("y", np.uint8, [1, 4, 4, 1], scale=1)
+    b.op("RESIZE_BILINEAR", [x, b.constant(np.int32([4, 4]))], y, schema.ResizeBilinearOptionsT())
+    assert {"kernel resize", "kernel formulas"} <= lines(select, b.finish([y]))
+
+
 def branch_on_seven():
     b = ModelBuilder()
     n = b.input("n", np.int32, [1])
