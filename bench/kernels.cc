@@ -92,12 +92,14 @@ class Suite {
   void add_depthwise() const {
     constexpr size_t kChannels = 32;
     constexpr size_t kPixels = 16;
+    const auto vector_bytes = static_cast<size_t>(4 * tier_.lanes);
     for (const bool bytes : {false, true}) {
       for (const DepthwiseKernels::Variant& variant : (bytes ? tier_.byte_depthwise : tier_.float_depthwise).variants) {
+        if (variant.run == nullptr) continue;
         const size_t taps = variant.taps != 0 ? variant.taps : 4;
         std::vector<DepthwiseTask::Line> lines(bytes ? (taps - 1) / static_cast<size_t>(tier_.bytes.packed_rows) + 1
                                                      : taps);
-        for (size_t i = 0; i < lines.size(); ++i) lines[i] = {area(0) + i * 5184, area(1) + i * taps * 4 * kChannels};
+        for (size_t i = 0; i < lines.size(); ++i) lines[i] = {area(0) + i * 5184, (2 + i * taps) * vector_bytes};
         const std::vector<uint32_t> needed(kChannels, static_cast<uint32_t>(lines.size()));
         const std::string shape = variant.taps != 0 ? format("{}x{}/stride_{}", taps, taps, variant.stride) : "any/4x4";
         add(format("depthwise_{}/{}", bytes ? "u8" : "f32", shape), kPixels * kChannels * taps * taps, peaks_[bytes],
@@ -107,20 +109,23 @@ class Suite {
                            .taps = taps,
                            .stride = std::max<size_t>(variant.stride, 1),
                            .dilation = 1,
-                           .weight_stride = 4 * kChannels,
                            .channels = kChannels,
-                           .columns = 64,
                            .pixels = kPixels,
+                           .input_stride = 4 * kChannels,
+                           .line_bytes = 4 * kChannels * 64,
                            .output = area(2),
-                           .bias = kNoBias,
-                           .scales = kNoBias,
+                           .output_stride = (bytes ? 1 : 4) * kChannels,
+                           .records = area(1),
+                           .record_bytes = (2 + lines.size() * taps) * vector_bytes,
                            .lines_needed = needed.data()});
             });
       }
     }
     add("pack_lines", 2048, 0, [this] {
-      const std::byte* lines[] = {area(0), area(0) + 2048, area(0) + 4096, area(0) + 6144};
-      tier_.byte_depthwise.pack_lines(lines, 2048, area(2));
+      tier_.byte_depthwise.pack_lines({.lines = {area(0), area(0) + 2048, area(0) + 4096, area(0) + 6144},
+                                       .pixels = 1,
+                                       .channels = 2048,
+                                       .packed = area(2)});
     });
   }
 
@@ -201,6 +206,9 @@ class Suite {
     add("sum_rows", 2048, 0, [=] { reduce.sum_rows(area_of<float>(0), 16, 128, 0, area_of<float>(2)); });
     add("sum_byte_rows", 2048, 0, [=] { reduce.sum_byte_rows(area(0), 16, 128, 0, 0, area(2)); });
     add("find_peaks", 2048, 0, [=] { reduce.find_peaks(area_of<float>(0), 16, 128, 1, area_of<int32_t>(2)); });
+    add("normalize", 2048, 0, [=] {
+      reduce.normalize({area_of<float>(0), area_of<float>(2), 16, 128, nullptr, nullptr, 1, true});
+    });
     add("softmax", 2048, 0, [=] { reduce.softmax(area_of<float>(0), 16, 128, 1, false, area_of<float>(2)); });
   }
 

@@ -1,11 +1,14 @@
 #include "primitives/copy.h"
 
+#include <bit>
 #include <cstring>
 
 #include "cpu/operators.h"
 
 namespace rp::cpu {
 namespace {
+
+constexpr size_t kLargestPiece = 128;  // That is copied without a call.
 
 struct CopyAxis {
   int64_t extent = 1;
@@ -46,7 +49,8 @@ void copy_pieces(const Block& block, const std::byte* from, std::byte* to, int64
 }
 
 Block::Function piece_copier(size_t piece) {
-  if (piece > 64) return &copy_pieces<0, true>;
+  if (piece > kLargestPiece) return &copy_pieces<0, true>;
+  if (piece > 64) return &copy_pieces<64, false>;
   if (piece > 32) return &copy_pieces<32, false>;
   if (piece >= 16) return &copy_pieces<16, false>;
   if (piece >= 8) return &copy_pieces<8, false>;
@@ -59,14 +63,40 @@ void fill_rows(const Block& block, const std::byte* from, std::byte* to, int64_t
   if (std::count(from, from + block.piece, *from) != static_cast<ptrdiff_t>(block.piece)) {
     return piece_copier(block.piece)(block, from, to, rows);
   }
-  for (int64_t r = 0; r < rows; ++r) {
-    std::memset(to + r * block.row.to, static_cast<int>(*from), static_cast<size_t>(block.column.extent) * block.piece);
+  const size_t bytes = static_cast<size_t>(block.column.extent) * block.piece;
+  std::byte filled[kLargestPiece];
+  if (bytes <= sizeof filled) {
+    std::memset(filled, static_cast<int>(*from), sizeof filled);
+    return piece_copier(bytes)({.piece = bytes, .column = {rows, 0, block.row.to}}, filled, to, 1);
+  }
+  for (int64_t r = 0; r < rows; ++r) std::memset(to + r * block.row.to, static_cast<int>(*from), bytes);
+}
+
+// With very few columns the inner loop would cost more than the copy, so it goes down some rows instead.
+void copy_by_columns(const Block& block, const std::byte* from, std::byte* to, int64_t rows) {
+  constexpr int64_t kCachedRows = 128;
+  Block turned{.piece = block.piece, .column = block.row, .row = block.column};
+  for (int64_t first = 0; first < rows; first += kCachedRows) {
+    turned.column.extent = std::min(kCachedRows, rows - first);
+    piece_copier(block.piece)(turned, from + first * block.row.from, to + first * block.row.to, block.column.extent);
   }
 }
 
-void transpose_words(const Block& block, const std::byte* from, std::byte* to, int64_t rows) {
+void transpose_rows(const Block& block, const std::byte* from, std::byte* to, int64_t rows) {
   block.transpose(from, static_cast<size_t>(block.column.from), to, static_cast<size_t>(block.row.to),
                   static_cast<size_t>(block.column.extent), static_cast<size_t>(rows));
+}
+
+// Null where no vector kernel would gain.
+CopyKernels::Transpose transposer(const Tier& tier, const Block& block) {
+  const auto piece = static_cast<int64_t>(block.piece);
+  if (block.column.to != piece || block.row.from != piece || block.column.from <= 0 || block.row.to <= 0)
+    return nullptr;
+  if (block.column.extent == 2 && block.row.to == 2 * piece && piece <= 8 && std::has_single_bit(block.piece))
+    return tier.copy.interleave[std::countr_zero(block.piece)];
+  const int64_t side = std::min(block.column.extent, block.row.extent);
+  if (piece == 4) return 2 * side >= tier.lanes ? tier.copy.transpose_words : nullptr;
+  return piece > 2 || side * piece < 16 ? nullptr : piece == 1 ? tier.copy.transpose_bytes : tier.copy.transpose_shorts;
 }
 
 Block plan_block(const Tier& tier, const Region& region, int64_t size) {
@@ -84,17 +114,20 @@ Block plan_block(const Tier& tier, const Region& region, int64_t size) {
     block.piece *= static_cast<size_t>(take(axes.end() - 1).extent);
   const auto piece = static_cast<int64_t>(block.piece);
   block.function = piece_copier(block.piece);
-  // A lone axis is the rows, which threads can share, unless its pieces are so small that the inner loop matters more.
-  if (axes.size() > 1 || (axes.size() == 1 && piece <= 64)) block.column = take(axes.end() - 1);
+  // A lone axis is the rows, which threads can share.
+  const bool fills_a_run = axes.size() == 1 && axes[0].from == 0 && axes[0].to == piece;
+  if (axes.size() > 1 || fills_a_run) block.column = take(axes.end() - 1);
 
   // The axis along which the source is contiguous makes the rows, so that each line that is read gets used up.
   const auto dense = std::find_if(axes.begin(), axes.end(), [&](const CopyAxis& axis) { return axis.from == piece; });
   if (!axes.empty()) block.row = take(dense != axes.end() ? dense : axes.end() - 1);
-  if (block.column.from == 0 && block.row.from == 0 && block.column.to == piece) block.function = &fill_rows;
-  if (piece == 4 && block.column.to == 4 && block.row.from == 4 && block.column.from > 0 && block.row.to > 0 &&
-      2 * std::min(block.column.extent, block.row.extent) >= tier.lanes) {
-    block.function = &transpose_words;
-    block.transpose = tier.copy.transpose_words;
+  block.transpose = transposer(tier, block);
+  if (block.transpose != nullptr) {
+    block.function = &transpose_rows;
+  } else if (block.column.from == 0 && block.row.from == 0 && block.column.to == piece) {
+    block.function = &fill_rows;
+  } else if (block.column.extent <= 4 && block.row.extent > 16 && piece <= 64) {
+    block.function = &copy_by_columns;
   }
   for (const CopyAxis& axis : axes) block.planes *= axis.extent;
   return block;
@@ -104,19 +137,31 @@ class CopyOperator final : public Kernel {
  public:
   CopyOperator(const Target& target, const Instruction& instruction) : Kernel("copy"), instruction_(instruction) {
     const auto size = static_cast<int64_t>(element_size(instruction.outputs[0]->type.data));
+    int64_t elements = 0;
+    int64_t most_rows = 1;
     for (const Region& region : instruction.as<Copy>()->regions) {
       const Block& block = blocks_.emplace_back(plan_block(target.tier, region, size));
-      const int64_t rows = block.planes * block.row.extent;
-      tasks_.push_back(
-          std::min(rows, target.tasks_for(rows * block.column.extent * static_cast<int64_t>(1 + block.piece / 16))));
+      elements += region.extents.elements();
+      most_rows = std::max(most_rows, block.planes * block.row.extent);
     }
+    together_ = elements == instruction.outputs[0]->elements();
+    int64_t work = 0;
+    for (const Block& block : blocks_)
+      work += block.planes * block.row.extent * block.column.extent * static_cast<int64_t>(1 + block.piece / 16);
+    // Regions that take turns along the output should meet in the L1 cache.
+    const int64_t cached = together_ && blocks_.size() > 1 ? elements * size >> 14 : 1;
+    tasks_ = std::min(most_rows, target.tasks_for(work));
+    turns_ = std::max<int64_t>(std::min(cached, most_rows) / tasks_, 1);
   }
 
   Status run(ThreadPool& pool, std::byte* /*scratch*/) override {
-    for (size_t i = 0; i < blocks_.size(); ++i) {
-      const Block& block = blocks_[i];
-      pool.run(tasks_[i], [&](int64_t task, int /*thread*/) {
-        copy_rows(block, Share(block.planes * block.row.extent, tasks_[i], task));
+    const size_t at_once = together_ ? blocks_.size() : 1;
+    for (size_t first = 0; first < blocks_.size(); first += at_once) {
+      pool.run(tasks_, [&](int64_t task, int /*thread*/) {
+        for (int64_t turn = task * turns_; turn < (task + 1) * turns_; ++turn) {
+          for (const Block& block : std::span(blocks_).subspan(first, at_once))
+            copy_rows(block, Share(block.planes * block.row.extent, tasks_ * turns_, turn));
+        }
       });
     }
     return {};
@@ -143,7 +188,9 @@ class CopyOperator final : public Kernel {
 
   const Instruction& instruction_;
   std::vector<Block> blocks_;
-  std::vector<int64_t> tasks_;
+  bool together_ = false;  // Whether no region overwrites another, so that a task can take its share of each.
+  int64_t tasks_ = 1;
+  int64_t turns_ = 1;  // In a task.
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "cpu/attention.h"
 #include "cpu/chain.h"
 #include "cpu/needed_parts.h"
+#include "cpu/normalization.h"
 #include "cpu/operators.h"
 #include "cpu/tiers.h"
 #include "passes/program_passes.h"
@@ -34,7 +35,8 @@ bool fits_a_kernel(const Instruction& instruction) {
     case PrimitiveKind::kSort: return kKeeps<Part::kSort> && sort_fits(instruction);
     case PrimitiveKind::kAttention:
     case PrimitiveKind::kChain:
-    case PrimitiveKind::kCopy: return true;
+    case PrimitiveKind::kNormalization: return true;
+    case PrimitiveKind::kCopy: return kKeeps<Part::kCopy>;
     default: return false;
   }
 }
@@ -53,7 +55,7 @@ Status make_kernel(const Target& target, const Instruction& instruction, bool is
   using enum PrimitiveKind;
   const PrimitiveKind kind = instruction.primitive->kind();
   if (kind == kElementwise) kernel = make_elementwise(target, instruction);
-  if (kind == kCopy) kernel = make_copy(target, instruction);
+  if (kKeeps<Part::kCopy> && kind == kCopy) kernel = make_copy(target, instruction);
   if (kKeeps<Part::kPool> && kind == kPool) kernel = make_pool(target, instruction);
   if (kKeeps<Part::kPlainFolds> && (kind == kScan || kind == kReduce) && plain_fold_fits(instruction))
     kernel = make_plain_fold(target, instruction);
@@ -63,6 +65,7 @@ Status make_kernel(const Target& target, const Instruction& instruction, bool is
   if (kKeeps<Part::kGather> && kind == kGather) kernel = make_gather(target, instruction);
   if (kKeeps<Part::kSort> && kind == kSort) kernel = make_sort(target, instruction);
   if (kKeeps<Part::kAttention> && kind == kAttention) kernel = make_attention(target, instruction);
+  if (kKeeps<Part::kNormalization> && kind == kNormalization) kernel = make_normalization(target, instruction);
   if (kKeeps<Part::kRecurrent> && kind == kRecurrent) return make_recurrent(target, instruction, kernel);
   if (kKeeps<Part::kIntegerLstm> && kind == kIntegerLstm) return make_integer_lstm(target, instruction, kernel);
   if (kKeeps<Part::kConv> && kind == kChain) return make_chain(target, instruction, &make_layer, kernel);
@@ -95,6 +98,7 @@ class CpuBackend final : public Backend {
     if (kKeeps<Part::kInt8>) RP_TRY(make_activations_unsigned(program));
     if (kKeeps<Part::kFormulas>) RP_TRY(widen_to_float(program, tuned));
     if (kKeeps<Part::kNarrowConv>) RP_TRY(group_narrow_outputs(program, target_.tier.lanes));
+    if (kKeeps<Part::kNormalization>) recognize_normalization(program);
     if (kKeeps<Part::kFormulas>) fuse_elementwise(program, tuned);
     if (kKeeps<Part::kSoftmax, Opcode::kMul> || kKeeps<Part::kSoftmax, Opcode::kDiv>) absorb_softmax_scale(program);
     if (kKeeps<Part::kAttention>) recognize_attention(program);

@@ -1,8 +1,7 @@
 // Depthwise Conv with one output channel for each input channel.
-#include <cstring>
 #include <optional>
 
-#include "cpu/depthwise_weights.h"
+#include "cpu/depthwise_blocks.h"
 #include "cpu/dynamic_quantizer.h"
 #include "cpu/operators.h"
 #include "cpu/result_writer.h"
@@ -12,7 +11,17 @@
 namespace rp::cpu {
 namespace {
 
-// A unit of work is a stretch of the output lines that share their packed input; for floats, of one line.
+const DepthwiseKernels::Variant& choose_variant(const Tier& tier, const Instruction& instruction, bool bytes) {
+  const WindowAxis& x = instruction.as<Conv>()->window.x;
+  const bool may_be_tuned =
+      (x.dilation == 1 || x.stride == 1) && (bytes || instruction.inputs[0]->shape[3] >= tier.lanes);
+  const auto& variants = (bytes ? tier.byte_depthwise : tier.float_depthwise).variants;
+  return *std::find_if(std::begin(variants), std::end(variants) - 1, [&](const DepthwiseKernels::Variant& variant) {
+    return may_be_tuned && static_cast<int64_t>(variant.taps) == x.size &&
+           static_cast<int64_t>(variant.stride) == x.stride;
+  });
+}
+
 class DepthwiseOperator final : public Kernel {
  public:
   DepthwiseOperator(const Target& target, const Instruction& instruction, bool bytes)
@@ -25,28 +34,13 @@ class DepthwiseOperator final : public Kernel {
         bytes_(bytes),
         constant_(instruction.inputs[1]->constant() &&
                   (instruction.inputs[2] == nullptr || instruction.inputs[2]->constant())),
-        weights_(target.tier, instruction, window_),
+        variant_(choose_variant(target.tier, instruction, bytes)),
+        weights_(target.tier, instruction, window_, !bytes && variant_.taps != 0),
         writer_(target.tier, instruction, instruction.as<Conv>()->activation, ResultWriter::Skill::kNone),
-        byte_output_(writer_.byte_output()) {
-    for (const DepthwiseKernels::Variant& variant : (bytes ? tier_.byte_depthwise : tier_.float_depthwise).variants) {
-      const bool tuned = static_cast<int64_t>(variant.taps) == window_.x.size &&
-                         static_cast<int64_t>(variant.stride) == window_.x.stride && window_.x.dilation == 1 &&
-                         (bytes || in_[3] >= tier_.lanes);
-      if (function_ == nullptr && (tuned || variant.taps == 0)) function_ = variant.run;
-    }
-    // What passes through scratch memory should stay in the L1 cache.
-    constexpr int64_t kStretchBytes = 20 << 10;
-    constexpr auto kTile = static_cast<int64_t>(DepthwiseKernels::kSpareColumns);
-    const int64_t pixel_bytes = 4 * in_[3] * (bytes ? weights_.groups() * window_.x.stride : 1);
-    stretch_ = std::max(kStretchBytes / pixel_bytes / kTile, bytes ? 2 : int64_t{4}) * kTile;
-    stretch_ = round_up(ceil_div(out_[2], std::max<int64_t>(out_[2] / stretch_, 1)), kTile);
-    stretches_ = ceil_div(out_[2], stretch_);
-    bands_ = ceil_div(out_[1], weights_.phases());
-    units_ = out_[0] * bands_ * stretches_;
-    const int64_t vectors = out_.product(0, 3) * ceil_div(in_[3], tier_.lanes);
-    tasks_ = std::min(units_, target.tasks_for(vectors * (weights_.groups() * window_.x.size + 4 + writer_.cost())));
-
-    group_bytes_ = round_up(static_cast<size_t>(4 * (reach(stretch_) * in_[3] + tier_.lanes)), kAlignment);
+        byte_output_(writer_.byte_output()),
+        b_(target, instruction, window_, weights_, variant_.taps != 0, writer_.cost()) {
+    const int64_t widest = std::min(b_.block_channels + tier_.lanes, in_[3]);
+    group_bytes_ = round_up(static_cast<size_t>(4 * (reach(b_.stretch) * widest + tier_.lanes)), kAlignment);
     if (!constant_) add_scratch(weights_.bytes());
     if (const DynamicQuantization mode = instruction.as<Conv>()->dynamic; mode != DynamicQuantization::kNone) {
       quantized_ =
@@ -54,19 +48,17 @@ class DepthwiseOperator final : public Kernel {
     }
     lines_ = scratch_.add(static_cast<size_t>(weights_.groups() * weights_.parts()) * sizeof(DepthwiseTask::Line));
     packed_lines_ = scratch_.add(bytes ? static_cast<size_t>(weights_.groups()) * group_bytes_ : 0);
-    results_ =
-        scratch_.add(writer_.has_formula() ? static_cast<size_t>(stretch_ * in_[3]) * writer_.element_size() : 0);
+    const auto band_elements = static_cast<size_t>(weights_.phases() * std::min(b_.stretch, out_[2]) * widest);
+    results_ = scratch_.add(writer_.has_formula() ? band_elements * writer_.element_size() : 0);
     formula_ = scratch_.add(writer_.scratch_bytes());
     scratch_.offset = add_scratch(scratch_.stride * static_cast<size_t>(target.threads));
   }
 
-  Status pack(WeightStore& store, const Operand& weights) {
-    if (constant_) RP_TRY(weights_.pack_constants(store, packed_));
-    if (!bytes_) return {};
-    // It is kept beside the weights, so that runners and bands share it.
-    const size_t size = round_up(static_cast<size_t>(reach(stretch_) * in_[3]), kAlignment);
-    const auto fill = [&](std::byte* line) { std::memset(line, x_.type.zero_point, size); };
-    return store.get(weights, {-1, x_.type.zero_point, static_cast<int64_t>(size)}, size, fill, padding_line_);
+  Status pack(WeightStore& store) {
+    if (!constant_) return {};
+    RP_TRY(weights_.pack_constants(store, packed_));
+    await({packed_.get(), weights_.bytes()});
+    return {};
   }
 
   Status run(ThreadPool& pool, std::byte* scratch) override {
@@ -75,89 +67,160 @@ class DepthwiseOperator final : public Kernel {
                  : x_.as<std::byte>();
     if (!constant_) weights_.pack(scratch);
     const std::byte* weights = constant_ ? packed_.get() : scratch;
-    pool.run(tasks_, [&](int64_t task, int thread) {
-      const Share share(units_, tasks_, task);
-      int64_t stretch = share.first % stretches_;
-      int64_t band = share.first / stretches_ % bands_;
-      int64_t image = share.first / stretches_ / bands_;
-      for (int64_t unit = share.first; unit < share.end; ++unit) {
-        run_unit(image, band * weights_.phases(), stretch * stretch_, weights, scratch_.of(scratch, thread));
-        if (++stretch < stretches_) continue;
-        stretch = 0;
-        if (++band < bands_) continue;
-        band = 0;
-        ++image;
+    pool.run(b_.strip_parts * b_.band_parts, [&](int64_t task, int thread) {
+      const Share strips(b_.blocks * b_.stretches, b_.strip_parts, task % b_.strip_parts);
+      for (int64_t index = strips.first; index < strips.end; ++index) {
+        walk(strip_at(index), Share(b_.bands, b_.band_parts, task / b_.strip_parts), weights,
+             scratch_.of(scratch, thread));
       }
     });
     return {};
   }
 
  private:
+  struct Strip {
+    int64_t channel;
+    int64_t channels;
+    int64_t x;
+    int64_t pixels;
+  };
+
   int64_t reach(int64_t pixels) const { return (pixels - 1) * window_.x.stride + window_.x.span(); }
 
-  // Null outside the image.
-  const std::byte* input_line(int64_t image, int64_t y) const {
-    if (y < 0 || y >= in_[1]) return nullptr;
-    return input_ + (image * in_[1] + y) * in_[2] * in_[3] * (bytes_ ? 1 : 4);
+  Strip strip_at(int64_t index) const {
+    const int64_t block = index / b_.stretches;
+    const int64_t channel = block * b_.block_channels;
+    const int64_t x = index % b_.stretches * b_.stretch;
+    return {channel, block + 1 < b_.blocks ? b_.block_channels : in_[3] - channel, x,
+            std::min(b_.stretch, out_[2] - x)};
   }
 
-  void pack_input(int64_t image, int64_t y, int64_t first, int64_t columns, std::byte* packed) const {
+  // At the strip's first channel. Null outside the image.
+  const std::byte* input_line(const Strip& strip, int64_t image, int64_t y) const {
+    if (y < 0 || y >= in_[1]) return nullptr;
+    return input_ + ((image * in_[1] + y) * in_[2] * in_[3] + strip.channel) * (bytes_ ? 1 : 4);
+  }
+
+  // The padding at either end stays from band to band.
+  void pack_group(const Strip& strip, int64_t image, int64_t top, int64_t group, bool pads, std::byte* packed) const {
+    const int64_t first = window_.x.source(strip.x, 0);
+    const int64_t columns = reach(strip.pixels);
     const int64_t before = std::clamp<int64_t>(-first, 0, columns);
     const int64_t inside = std::clamp<int64_t>(in_[2] - first - before, 0, columns - before);
-    const std::byte* const padding[] = {padding_line_.get(), padding_line_.get(), padding_line_.get(),
-                                        padding_line_.get()};
-    for (int64_t group = 0; group < weights_.groups(); ++group, packed += group_bytes_) {
-      const std::byte* lines[std::size(padding)];
-      for (int row = 0; row < tier_.bytes.packed_rows; ++row) {
-        const std::byte* line =
-            inside > 0 ? input_line(image, window_.y.source(y, group * tier_.bytes.packed_rows + row)) : nullptr;
-        lines[row] = line != nullptr ? line + (first + before) * in_[3] : padding[row];
+    LinePackingTask task{.padding = static_cast<uint8_t>(x_.type.zero_point),
+                         .channels = static_cast<size_t>(strip.channels),
+                         .input_stride = static_cast<size_t>(in_[3])};
+    const auto pack_columns = [&](int64_t start, int64_t count) {
+      task.pixels = static_cast<size_t>(count);
+      task.packed = packed + 4 * start * strip.channels;
+      if (count > 0) tier_.byte_depthwise.pack_lines(task);
+    };
+    if (pads) {
+      pack_columns(0, before);
+      pack_columns(before + inside, columns - before - inside);
+    }
+    for (int row = 0; inside > 0 && row < tier_.bytes.packed_rows; ++row) {
+      const std::byte* line = input_line(strip, image, window_.y.source(top, group * tier_.bytes.packed_rows + row));
+      task.lines[row] = line != nullptr ? line + (first + before) * in_[3] : nullptr;
+    }
+    pack_columns(before, inside);
+  }
+
+  DepthwiseTask start_task(const Strip& strip, const std::byte* weights, std::byte* own) const {
+    const auto interleaves = static_cast<size_t>(b_.x_interleaves);
+    const auto vector = static_cast<size_t>(strip.channel / tier_.lanes);
+    const auto channels = static_cast<size_t>(strip.channels);
+    return {.lines = reinterpret_cast<DepthwiseTask::Line*>(own + lines_),
+            .taps = static_cast<size_t>(window_.x.size),
+            .stride = static_cast<size_t>(window_.x.stride),
+            .dilation = static_cast<size_t>(window_.x.dilation) / interleaves,
+            .channels = channels,
+            .input_stride = 4 * interleaves * (bytes_ ? channels : static_cast<size_t>(in_[3])),
+            .line_bytes = static_cast<size_t>(4 * in_[2] * in_[3]),
+            .output_stride = interleaves * result_stride(strip),
+            .records = weights + vector * weights_.record_bytes(),
+            .record_bytes = weights_.record_bytes(),
+            .lines_needed = reinterpret_cast<const uint32_t*>(weights + weights_.lines_needed_offset()) + vector,
+            .bytes = byte_output_,
+            .min = writer_.activation().min,
+            .max = writer_.activation().max};
+  }
+
+  size_t result_stride(const Strip& strip) const {
+    return writer_.has_formula() ? static_cast<size_t>(strip.channels) * writer_.element_size()
+                                 : writer_.output_stride();
+  }
+
+  // Packed groups go round a ring. Where a band starts one group below the last, only its lowest is new.
+  void walk(const Strip& strip, Share bands, const std::byte* weights, std::byte* own) const {
+    DepthwiseTask task = start_task(strip, weights, own);
+    const int64_t groups = weights_.groups();
+    const int64_t band_lines = weights_.phases() * b_.y_interleaves;
+    const bool slides = band_lines * window_.y.stride == tier_.bytes.packed_rows * window_.y.dilation;
+    const int64_t interleaves = std::min(b_.y_interleaves, out_[1]);
+    int64_t step = bands.first % b_.interleave_bands;
+    int64_t interleave = bands.first / b_.interleave_bands % interleaves;
+    int64_t image = bands.first / b_.interleave_bands / interleaves;
+    int64_t first_slot = 0;
+    for (int64_t band = bands.first; band < bands.end; ++band) {
+      const int64_t top = interleave + step * band_lines;
+      if (kKeeps<Part::kDepthwiseU8> && bytes_) {
+        const bool follows = slides && step != 0 && band != bands.first;
+        first_slot = follows && first_slot + 1 < groups ? first_slot + 1 : 0;
+        for (int64_t group = follows ? groups - 1 : 0; group < groups; ++group) {
+          pack_group(strip, image, top, group, band == bands.first, slot(own, first_slot + group));
+        }
       }
-      const auto pack_columns = [&](const std::byte* const* from, int64_t start, int64_t count) {
-        if (count > 0)
-          tier_.byte_depthwise.pack_lines(from, static_cast<size_t>(count * in_[3]), packed + 4 * start * in_[3]);
-      };
-      pack_columns(padding, 0, before);
-      pack_columns(lines, before, inside);
-      pack_columns(padding, before + inside, columns - before - inside);
+      run_band(strip, image, top, first_slot, task, own);
+      if (++step < b_.interleave_bands) continue;
+      step = 0;
+      if (++interleave < interleaves) continue;
+      interleave = 0;
+      ++image;
     }
   }
 
-  void run_unit(int64_t image, int64_t top, int64_t x, const std::byte* weights, std::byte* own) const {
-    const int64_t pixels = std::min(stretch_, out_[2] - x);
+  std::byte* slot(std::byte* own, int64_t index) const {
+    return own + packed_lines_ +
+           static_cast<size_t>(index < weights_.groups() ? index : index - weights_.groups()) * group_bytes_;
+  }
+
+  void run_band(const Strip& strip, int64_t image, int64_t top, int64_t first_slot, DepthwiseTask& task,
+                std::byte* own) const {
     auto* lines = reinterpret_cast<DepthwiseTask::Line*>(own + lines_);
-    DepthwiseTask task{.lines = lines,
-                       .taps = static_cast<size_t>(window_.x.size),
-                       .stride = static_cast<size_t>(window_.x.stride),
-                       .dilation = static_cast<size_t>(window_.x.dilation),
-                       .weight_stride = weights_.tap_bytes(),
-                       .channels = static_cast<size_t>(in_[3]),
-                       .first_column = static_cast<ptrdiff_t>(window_.x.source(x, 0)),
-                       .columns = static_cast<size_t>(in_[2]),
-                       .pixels = static_cast<size_t>(pixels),
-                       .bias = weights + weights_.bias_offset(),
-                       .scales = reinterpret_cast<const float*>(weights + weights_.scales_offset()),
-                       .lines_needed = reinterpret_cast<const uint32_t*>(weights + weights_.lines_needed_offset()),
-                       .bytes = byte_output_,
-                       .min = writer_.activation().min,
-                       .max = writer_.activation().max};
-    if (bytes_) pack_input(image, top, window_.x.source(x, 0), reach(pixels), own + packed_lines_);
-    for (int64_t y = top; y < std::min(top + weights_.phases(), out_[1]); ++y) {
+    const bool lines_adjoin = b_.stretches == 1 && b_.y_interleaves == 1;
+    int64_t unfinished = 0;  // Pixels that wait for the epilogue.
+    for (int64_t phase = 0, y = top; phase < weights_.phases() && y < out_[1]; ++phase, y += b_.y_interleaves) {
       task.line_count = 0;
       for (int64_t part = 0; part < weights_.parts(); ++part) {
         for (int64_t group = 0; group < weights_.groups(); ++group) {
-          const std::byte* input = bytes_ ? own + packed_lines_ + static_cast<size_t>(group) * group_bytes_
-                                          : input_line(image, window_.y.source(y, group));
-          if (input != nullptr)
-            lines[task.line_count++] = {input, weights + weights_.line_offset(y - top, part, group)};
+          const std::byte* input =
+              bytes_ ? slot(own, first_slot + group) : input_line(strip, image, window_.y.source(y, group));
+          if (input != nullptr) lines[task.line_count++] = {input, weights_.line_offset(phase, part, group)};
         }
       }
-      const int64_t pixel = (image * out_[1] + y) * out_[2] + x;
-      task.output = writer_.has_formula() ? own + results_ : writer_.output(pixel, 0);
-      function_(task);
-      if (writer_.has_formula()) {
-        writer_.finish(task.output, task.channels * writer_.element_size(), pixel, pixels, 0, in_[3], own + formula_);
-      }
+      const int64_t pixel = (image * out_[1] + y) * out_[2] + strip.x;
+      task.output = writer_.has_formula() ? own + results_ + static_cast<size_t>(unfinished) * result_stride(strip)
+                                          : writer_.output(pixel, strip.channel);
+      run_line(strip, task);
+      if (!writer_.has_formula()) continue;
+      unfinished += strip.pixels;
+      if (lines_adjoin && phase + 1 < weights_.phases() && y + 1 < out_[1]) continue;
+      writer_.finish(own + results_, result_stride(strip), pixel + strip.pixels - unfinished, unfinished, strip.channel,
+                     strip.channels, own + formula_);
+      unfinished = 0;
+    }
+  }
+
+  void run_line(const Strip& strip, DepthwiseTask& task) const {
+    const int64_t pixel_bytes = 4 * (bytes_ ? strip.channels : in_[3]);
+    task.first_offset = static_cast<ptrdiff_t>(bytes_ ? 0 : window_.x.source(strip.x, 0) * pixel_bytes);
+    for (int64_t first = 0; first < std::min(b_.x_interleaves, strip.pixels); ++first) {
+      task.pixels =
+          static_cast<size_t>(b_.x_interleaves == 1 ? strip.pixels : ceil_div(strip.pixels - first, b_.x_interleaves));
+      variant_.run(task);
+      task.first_offset += static_cast<ptrdiff_t>(pixel_bytes);
+      task.output += result_stride(strip);
     }
   }
 
@@ -168,20 +231,14 @@ class DepthwiseOperator final : public Kernel {
   const Window window_;
   bool bytes_;
   bool constant_;
+  const DepthwiseKernels::Variant& variant_;
   DepthwiseWeights weights_;
   ResultWriter writer_;
   ByteOutput byte_output_;
-  DepthwiseKernels::Function function_ = nullptr;
+  DepthwiseBlocks b_;
   std::optional<DynamicQuantizer> quantizer_;
   const std::byte* input_ = nullptr;
   WeightStore::Packed packed_;
-  WeightStore::Packed padding_line_;
-
-  int64_t stretch_ = 0;
-  int64_t stretches_ = 0;
-  int64_t bands_ = 0;
-  int64_t units_ = 0;
-  int64_t tasks_ = 0;
 
   ThreadScratch scratch_;
   size_t quantized_ = 0, group_bytes_ = 0, lines_ = 0, packed_lines_ = 0, results_ = 0, formula_ = 0;
@@ -203,7 +260,7 @@ Status make_depthwise(const Target& target, const Instruction& instruction, Kern
       !bytes && tier.narrower != nullptr && channels < 3 * tier.lanes && channels % tier.lanes == tier.narrower->lanes;
   const Target chosen{narrow ? *tier.narrower : tier, target.weights, target.threads, target.l2_bytes};
   auto depthwise = std::make_unique<DepthwiseOperator>(chosen, instruction, bytes);
-  RP_TRY(depthwise->pack(target.weights, *instruction.inputs[1]));
+  RP_TRY(depthwise->pack(target.weights));
   kernel = std::move(depthwise);
   return {};
 }

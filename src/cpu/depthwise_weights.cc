@@ -6,35 +6,64 @@
 #include "base/elements.h"
 #include "cpu/requantization.h"
 #include "primitives/epilogue.h"
+#include "selection/kept.h"
 
 namespace rp::cpu {
+namespace {
 
-DepthwiseWeights::DepthwiseWeights(const Tier& tier, const Instruction& instruction, const Window& window)
+// Up to a vector of them, without their quantisation.
+void read_stored_weights(const Tier& tier, const Tensor& weights, int64_t first, int64_t count, float* values) {
+  const DataType type = weights.type.data;
+  const MapKernels::Function load = type == DataType::kFloat16 ? tier.map.load_half
+                                    : type == DataType::kInt8  ? tier.map.load_int8
+                                                               : nullptr;
+  if (load != nullptr) {
+    return load({.inputs = {{weights.as<std::byte>() + byte_size(type, first)}},
+                 .output = reinterpret_cast<std::byte*>(values),
+                 .rows = 1,
+                 .length = static_cast<size_t>(count),
+                 .p = {1, 0}});
+  }
+  if (type == DataType::kFloat32) return static_cast<void>(std::copy_n(weights.as<float>() + first, count, values));
+  double stored[kMostLanes];
+  read_elements(weights, first, 1, count, stored);
+  for (int64_t i = 0; i < count; ++i) values[i] = static_cast<float>(stored[i]);
+}
+
+}  // namespace
+
+DepthwiseWeights::DepthwiseWeights(const Tier& tier, const Instruction& instruction, const Window& window,
+                                   bool overlaps)
     : tier_(tier),
       instruction_(instruction),
       window_(window),
+      overlaps_(overlaps),
       channels_(instruction.inputs[1]->shape[3]),
-      padded_channels_(round_up(channels_, tier.lanes)),
+      records_(ceil_div(channels_, tier.lanes)),
       groups_(window.y.size) {
   if (is_float32(instruction.inputs[0]->type)) return;
+  head_ = 2;
   groups_ = ceil_div(window.y.size, tier.bytes.packed_rows);
-  if (window.y.dilation == 1) phases_ = (groups_ * tier.bytes.packed_rows - window.y.size) / window.y.stride + 1;
+  if (window.y.dilation == 1 || window.y.stride == 1)
+    phases_ = (groups_ * tier.bytes.packed_rows - window.y.size) / window.y.stride + 1;
   if (tier.bytes.packed_rows == 2) return;
 
   const int32_t zero_point = signed_zero_point(instruction.inputs[1]->type);
   parts_ = std::max({1, ceil_div(128 + zero_point, 128), ceil_div(127 - zero_point, 127)});
 }
 
-int32_t DepthwiseWeights::centered(int64_t index) const {
-  const Operand& weights = *instruction_.inputs[1];
-  const int32_t stored =
-      weights.type.data == DataType::kUint8 ? weights.as<uint8_t>()[index] : int32_t{weights.as<int8_t>()[index]};
-  return stored - weights.type.zero_point_at(0);
-}
-
 void DepthwiseWeights::pack(std::byte* packed) const {
-  std::memset(packed, 0, bytes());
-  is_float32(instruction_.inputs[0]->type) ? pack_floats(packed) : pack_bytes(packed);
+  auto* lines_needed = reinterpret_cast<uint32_t*>(packed + lines_needed_offset());
+  for (int64_t first = 0; first < channels_; first += tier_.lanes, packed += record_bytes()) {
+    const int64_t start = overlaps_ ? std::min(first, channels_ - tier_.lanes) : first;
+    const int64_t count = std::min<int64_t>(tier_.lanes, channels_ - start);
+    std::memset(packed, 0, record_bytes());
+    if (!is_float32(instruction_.inputs[0]->type)) {
+      if (kKeeps<Part::kDepthwiseU8>) *lines_needed++ = pack_bytes(start, count, packed);
+    } else if (kKeeps<Part::kDepthwiseF32>) {
+      pack_floats(start, count, packed);
+    }
+  }
 }
 
 // The bias and the scales are packed too, so they are part of the key.
@@ -45,7 +74,7 @@ Status DepthwiseWeights::pack_constants(WeightStore& store, WeightStore::Packed&
   if (bias != nullptr && bias->role != Operand::Role::kModelConstant) source.role = bias->role;
   const TensorType& x = instruction_.inputs[0]->type;
   const WeightStore::Layout layout{reinterpret_cast<intptr_t>(&tier_.bytes),
-                                   kTag,
+                                   overlaps_ ? -kTag : kTag,
                                    channels_,
                                    window_.y.size << 32 | window_.x.size,
                                    window_.y.stride << 32 | phases_,
@@ -58,53 +87,59 @@ Status DepthwiseWeights::pack_constants(WeightStore& store, WeightStore::Packed&
       source, layout, bytes(), [this](std::byte* memory) { pack(memory); }, packed);
 }
 
-void DepthwiseWeights::pack_floats(std::byte* packed) const {
+void DepthwiseWeights::pack_floats(int64_t first, int64_t count, std::byte* record) const {
   const Operand& weights = *instruction_.inputs[1];
-  read_float_bias(instruction_.inputs[2], 0, channels_, reinterpret_cast<float*>(packed + bias_offset()));
-  constexpr int64_t kBatch = 64;
-  double stored[kBatch];
+  auto* values = reinterpret_cast<float*>(record);
+  read_float_bias(instruction_.inputs[2], first, count, values);
   for (int64_t tap = 0; tap < window_.taps(); ++tap) {
-    float* row = reinterpret_cast<float*>(packed) + tap * padded_channels_;
-    for (int64_t first = 0; first < channels_; first += kBatch) {
-      const int64_t count = std::min(kBatch, channels_ - first);
-      read_elements(weights, tap * channels_ + first, 1, count, stored);
-      for (int64_t c = first; c < first + count; ++c) {
-        row[c] = static_cast<float>((stored[c - first] - weights.type.zero_point_at(c)) * weights.type.scale_at(c));
-      }
+    values += tier_.lanes;
+    read_stored_weights(tier_, weights, tap * channels_ + first, count, values);
+    for (int64_t c = 0; weights.type.quantized() && c < count; ++c) {
+      values[c] =
+          (values[c] - static_cast<float>(weights.type.zero_point_at(first + c))) * weights.type.scale_at(first + c);
     }
   }
 }
 
-void DepthwiseWeights::pack_bytes(std::byte* packed) const {
-  auto* bias = reinterpret_cast<int32_t*>(packed + bias_offset());
-  read_integer_bias(instruction_.inputs[2], 0, channels_, bias);
-  read_output_scales(instruction_, 0, channels_, reinterpret_cast<float*>(packed + scales_offset()));
+uint32_t DepthwiseWeights::pack_bytes(int64_t first, int64_t count, std::byte* record) const {
+  const Operand& weights = *instruction_.inputs[1];
+  auto* bias = reinterpret_cast<int32_t*>(record);
+  read_integer_bias(instruction_.inputs[2], first, count, bias);
+  read_output_scales(instruction_, first, count, reinterpret_cast<float*>(record) + tier_.lanes);
   const int32_t input_zero = instruction_.inputs[0]->type.zero_point - tier_.bytes.input_offset;
-  auto* lines_needed = reinterpret_cast<uint32_t*>(packed + lines_needed_offset());
-  const int lane_bits = std::countr_zero(static_cast<unsigned>(tier_.lanes));
-  const int bits = 32 / tier_.bytes.packed_rows;
+  const int32_t weight_zero = signed_zero_point(weights.type) + 128;
+  const uint8_t flip = flip_to_unsigned(weights.type);
+  const int rows = tier_.bytes.packed_rows;
+  const int bits = 32 / rows;
   const int32_t limit = 1 << (bits - 1);
-  for (int64_t tap = 0; tap < window_.taps(); ++tap) {
-    for (int64_t phase = 0; phase < phases_; ++phase) {
-      const int64_t line = tap / window_.x.size + phase * window_.y.stride;
-      const int64_t shift = line % tier_.bytes.packed_rows * bits;
-      auto* words = reinterpret_cast<uint32_t*>(packed + line_offset(phase, 0, line / tier_.bytes.packed_rows)) +
-                    tap % window_.x.size * padded_channels_;
-      const size_t part_words = line_offset(0, 1, 0) / sizeof(uint32_t);
-      for (int64_t c = 0; c < channels_; ++c) {
-        int32_t rest = centered(tap * channels_ + c);
-        if (phase == 0) bias[c] = static_cast<int32_t>(int64_t{bias[c]} - input_zero * rest);  // Wraps, as sums do.
-        uint32_t lines = 0;
-        for (uint32_t* word = words + c; rest != 0; word += part_words) {
-          lines += static_cast<uint32_t>(groups_);
-          lines_needed[c >> lane_bits] = std::max(lines_needed[c >> lane_bits], lines);
-          const int32_t piece = std::clamp(rest, -limit, limit - 1);
-          *word |= static_cast<uint32_t>(piece & (2 * limit - 1)) << shift;
-          rest -= piece;
+  int64_t parts = 0;
+  for (int64_t y = 0; y < window_.y.size; ++y) {
+    for (int64_t x = 0; x < window_.x.size; ++x) {
+      const uint8_t* stored = weights.as<uint8_t>() + (y * window_.x.size + x) * channels_ + first;
+      int32_t rest[kMostLanes] = {};
+      for (int64_t c = 0; c < count; ++c) {
+        rest[c] = (stored[c] ^ flip) - weight_zero;
+        bias[c] = static_cast<int32_t>(int64_t{bias[c]} - input_zero * rest[c]);  // Wraps, as sums do.
+      }
+      for (int64_t part = 0, left = 1; left != 0; parts = std::max(parts, ++part)) {
+        uint32_t pieces[kMostLanes];
+        left = 0;
+        for (int c = 0; c < kMostLanes; ++c) {
+          const int32_t piece = std::clamp(rest[c], -limit, limit - 1);
+          pieces[c] = static_cast<uint32_t>(piece & (2 * limit - 1));
+          left |= rest[c] -= piece;
+        }
+        for (int64_t phase = 0; phase < phases_; ++phase) {
+          const int64_t line = y + phase * window_.y.stride;
+          auto* words =
+              reinterpret_cast<uint32_t*>(record + line_offset(phase, part, line >> rows / 2)) + x * tier_.lanes;
+          const int64_t shift = (line & (rows - 1)) * bits;
+          for (int64_t c = 0; c < count; ++c) words[c] |= pieces[c] << shift;
         }
       }
     }
   }
+  return static_cast<uint32_t>(parts * groups_);
 }
 
 }  // namespace rp::cpu

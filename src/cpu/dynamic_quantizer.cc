@@ -16,8 +16,9 @@ size_t DynamicQuantizer::scratch_bytes() const {
          static_cast<size_t>(8 * (parts_ + tasks_));
 }
 
-void DynamicQuantizer::quantize(const float* input, int64_t count, DynamicRange range, std::byte* output) const {
-  const auto zero_point = static_cast<float>(range.zero_point + 128);
+void DynamicQuantizer::quantize(const float* input, int64_t count, float scale, int32_t unsigned_zero,
+                                std::byte* output) const {
+  const auto zero_point = static_cast<float>(unsigned_zero);
   const bool bytes = result_size_ == 1;
   const MapKernels::Function function =
       bytes ? tier_.map.store_uint8 : tier_.map.by_opcode[static_cast<int>(Opcode::kQuantize)];
@@ -27,7 +28,7 @@ void DynamicQuantizer::quantize(const float* input, int64_t count, DynamicRange 
             .length = static_cast<size_t>(count),
             .min = bytes ? 0 : -zero_point,
             .max = bytes ? 255 : 255 - zero_point,
-            .p = {bytes ? 1 / range.scale : range.scale, zero_point}});
+            .p = {bytes ? 1 / scale : scale, zero_point}});
 }
 
 DynamicQuantizer::Result DynamicQuantizer::run(const float* input, ThreadPool& pool, std::byte* scratch) const {
@@ -38,17 +39,23 @@ DynamicQuantizer::Result DynamicQuantizer::run(const float* input, ThreadPool& p
     const DynamicRange range(mode_, min, max);
     scales[part] = range.scale;
     zero_points[part] = range.zero_point + 128;
-    return range;
   };
   if (parts_ >= tasks_ || part_size_ < tasks_) {
     pool.run(tasks_, [&](int64_t task, int /*thread*/) {
       const Share share(parts_, tasks_, task);
-      for (int64_t part = share.first; part < share.end; ++part) {
-        float min = 0;
-        float max = 0;
-        tier_.reduce.range(input + part * part_size_, static_cast<size_t>(part_size_), min, max);
-        quantize(input + part * part_size_, part_size_, note(part, min, max),
-                 scratch + part * part_size_ * result_size_);
+      // A short part would wait for its range at every turn, so several go through each stage together.
+      constexpr int64_t kMostAtOnce = 16;
+      const int64_t at_once = std::clamp<int64_t>(4096 / part_size_, 1, kMostAtOnce);
+      for (int64_t first = share.first; first < share.end; first += at_once) {
+        const int64_t count = std::min(at_once, share.end - first);
+        float bounds[kMostAtOnce][2];
+        for (int64_t i = 0; i < count; ++i)
+          tier_.reduce.range(input + (first + i) * part_size_, static_cast<size_t>(part_size_), bounds[i][0],
+                             bounds[i][1]);
+        for (int64_t i = 0; i < count; ++i) note(first + i, bounds[i][0], bounds[i][1]);
+        for (int64_t part = first; part < first + count; ++part)
+          quantize(input + part * part_size_, part_size_, scales[part], zero_points[part],
+                   scratch + part * part_size_ * result_size_);
       }
     });
     return {scratch, scales, zero_points};
@@ -63,10 +70,11 @@ DynamicQuantizer::Result DynamicQuantizer::run(const float* input, ThreadPool& p
                          bounds[2 * task + 1]);
     });
     const auto [min, max] = std::minmax_element(bounds, bounds + 2 * tasks_);
-    const DynamicRange range = note(part, *min, *max);
+    note(part, *min, *max);
     pool.run(tasks_, [&](int64_t task, int /*thread*/) {
       const Share share(part_size_, tasks_, task);
-      quantize(input + start + share.first, share.size(), range, scratch + (start + share.first) * result_size_);
+      quantize(input + start + share.first, share.size(), scales[part], zero_points[part],
+               scratch + (start + share.first) * result_size_);
     });
   }
   return {scratch, scales, zero_points};

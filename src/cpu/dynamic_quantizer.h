@@ -21,7 +21,7 @@ class DynamicQuantizer {
   Result run(const float* input, ThreadPool& pool, std::byte* scratch) const;
 
  private:
-  void quantize(const float* input, int64_t count, DynamicRange range, std::byte* output) const;
+  void quantize(const float* input, int64_t count, float scale, int32_t unsigned_zero, std::byte* output) const;
 
   const Tier& tier_;
   DynamicQuantization mode_;

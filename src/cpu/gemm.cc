@@ -19,6 +19,8 @@ class GemmOperator final : public Kernel {
   GemmOperator(const Target& target, const Instruction& instruction, Arithmetic arithmetic)
       : Kernel(kNames[static_cast<int>(arithmetic)]),
         tier_(target.tier),
+        l2_bytes_(target.l2_bytes),
+        threads_(target.threads),
         x_(*instruction.inputs[0]),
         arithmetic_(arithmetic),
         g_(instruction),
@@ -29,13 +31,30 @@ class GemmOperator final : public Kernel {
         byte_output_(writer_.byte_output()),
         row_factor_(arithmetic == Arithmetic::kBytes ? -signed_zero_point(instruction.inputs[1]->type) : 0),
         prepared_(target.threads) {
+    prefetches_results_ = !writer_.has_formula() && instruction.outputs[0]->bytes() > target.l2_bytes;
     choose_blocks(target);
     input_.set_largest_block(block_lines_, block_width_);
     cut_depth(target);
     lay_out_scratch(target);
   }
 
-  Status pack() { return weights_.pack_constants(); }
+  Status pack() {
+    RP_TRY(weights_.pack_constants());
+    // With rows for several tiles, each panel fetches the next.
+    const Panel& first = weights_.panels()[0];
+    const bool fetches = weights_.prepacked() && first.prefetch_step(g_.pixels()) != 0;
+    await(fetches ? weights_.packed().first(weights_.packer().bytes_for(first.width)) : weights_.packed());
+    return {};
+  }
+
+  // Its prefetches run ever further ahead of its own panels, and so end in the weights that follow these.
+  void precede(Bytes upcoming) override {
+    const size_t step = weights_.panels()[0].prefetch_step(block_lines_ * block_width_);
+    if (step == 0 || !weights_.prepacked() || g_.matrices != 1 || !by_rows_) return;
+    const size_t wanted = std::min(WeightStore::bytes_after(weights_.packed(), upcoming), l2_bytes_ * 3 / 8);
+    const auto fastest = static_cast<float>(4 * tier_.lanes) / static_cast<float>(step);
+    lead_ = std::min(static_cast<float>(wanted) / static_cast<float>(weights_.matrix_bytes()), fastest - 1);
+  }
 
   Status run(ThreadPool& pool, std::byte* scratch) override {
     DynamicQuantizer::Result input{x_.as<std::byte>(), nullptr, nullptr};
@@ -47,6 +66,7 @@ class GemmOperator final : public Kernel {
       const PixelBlock block = block_at(index);
       std::byte* own = scratch_.of(scratch, thread);
       GemmTask gemm = start_task(block, own);
+      const bool leads = lead_ > 0 && (index + 1) * threads_ % blocks_ < threads_;
       if (prepared_.change(thread, index)) prepare(block, input, gemm, own);
       const Share share(static_cast<int64_t>(weights_.panels().size()), column_parts_,
                         column_parts_ == 1 ? 0
@@ -55,7 +75,7 @@ class GemmOperator final : public Kernel {
       for (int64_t span = 0, spans = ceil_div(share.size(), span_panels_); span < spans; ++span) {
         const int64_t first = share.first + (backwards_ ? spans - 1 - span : span) * span_panels_;
         const auto count = static_cast<size_t>(std::min(span_panels_, share.end - first));
-        run_span(block, std::span(weights_.panels()).subspan(static_cast<size_t>(first), count), gemm, own);
+        run_span(block, std::span(weights_.panels()).subspan(static_cast<size_t>(first), count), leads, gemm, own);
       }
     });
     return {};
@@ -81,7 +101,7 @@ class GemmOperator final : public Kernel {
     // Weights that stay in the L2 cache can be read again for each small block. Larger ones, and those that must be
     // packed each time, want few blocks.
     const bool resident = weights_.prepacked() && weight_bytes <= l2 / 2;
-    const int64_t output_bytes = weights_.panels()[0].width * static_cast<int64_t>(writer_.element_size());
+    const int64_t output_bytes = weights_.widest() * static_cast<int64_t>(writer_.element_size());
     int64_t rows = (resident ? l2 / 16 : l2 / 2) /
                    (input_.bytes_per_pixel() + static_cast<int64_t>(gathered_row_bytes()) + output_bytes);
     rows = std::max(rows, std::max<int64_t>(48, 4 * tile_rows));
@@ -90,14 +110,14 @@ class GemmOperator final : public Kernel {
     }
 
     const int64_t planes = g_.images * g_.groups;
-    const int64_t vectors = weight_bytes / (4 * target.tier.lanes);
+    const int64_t vectors = weights_.packer().steps() * ceil_div(g_.columns, target.tier.lanes);
     const int64_t tasks =
         target.tasks_for(planes * (std::max(g_.pixels(), tile_rows) * vectors +
                                    g_.pixels() * ceil_div(g_.columns, target.tier.lanes) * (4 + writer_.cost())));
     int64_t parts = ceil_div(g_.pixels(), rows);
     // Threads that share out rows find them in their own caches from layer to layer, but each reads all the weights,
     // which takes enough rows to hide.
-    const int64_t least_rows = weight_bytes > l2 / 16 ? kRowsWorthSharing : tile_rows;
+    const int64_t least_rows = weight_bytes > l2 / 16 ? rows_worth_sharing(g_) : tile_rows;
     const int64_t most_parts = std::max<int64_t>(g_.pixels() / least_rows, 1);
     by_rows_ = planes * most_parts >= target.threads;
     if (tasks > 1 && by_rows_) {
@@ -130,10 +150,13 @@ class GemmOperator final : public Kernel {
     const auto fitting =
         static_cast<int64_t>(target.l2_bytes) / 8 / (4 * GemmKernels::kMostVectors * target.tier.lanes);
     const int64_t most_steps = arithmetic_ == Arithmetic::kFloat ? std::max<int64_t>(fitting, 256) : packer.steps();
+    const int64_t unit = weights_.panels().back().paired ? 2 : 1;
     const int64_t pieces = ceil_div(packer.run_steps(), most_steps);
     for (int64_t run = 0; run < input_.runs(); ++run) {
       for (int64_t index = 0; index < pieces; ++index) {
-        const Share piece(packer.run_steps(), pieces, index);
+        Share piece(packer.run_steps() / unit, pieces, index);
+        piece.first *= unit;
+        piece.end *= unit;
         if (depth_blocks_.empty() || depth_blocks_.back().steps + piece.size() > most_steps)
           depth_blocks_.push_back({runs_.size(), 0, 0});
         runs_.push_back({input_.run_offset(run) + static_cast<size_t>(piece.first) * input_.step_bytes(),
@@ -160,7 +183,7 @@ class GemmOperator final : public Kernel {
     packing_ = scratch_.add(weights_.scratch_bytes());
     // An epilogue is fastest on whole rows, and on long ones; but its block should stay near.
     constexpr size_t kSpanBytes = size_t{64} << 10;
-    const size_t panel_row = static_cast<size_t>(weights_.panels()[0].width) * writer_.element_size();
+    const size_t panel_row = static_cast<size_t>(weights_.widest()) * writer_.element_size();
     // A loop that multiplies a few rows again and again finds the panels that it used last still in the cache.
     alternates_ = g_.pixels() <= weights_.panels()[0].kernel.rows && weights_.matrix_bytes() > target.l2_bytes / 2;
     span_panels_ = alternates_ ? ceil_div(std::ssize(weights_.panels()), 8) : std::ssize(weights_.panels());
@@ -192,6 +215,7 @@ class GemmOperator final : public Kernel {
             .row_terms = has_row_terms ? reinterpret_cast<int32_t*>(own + row_terms_) : nullptr,
             .row_scales = reinterpret_cast<float*>(own + row_scales_),
             .bytes = byte_output_,
+            .prefetches_results = prefetches_results_,
             .gathered = own + gathered_,
             .depth_bytes = weights_.packer().bytes_for(1)};
   }
@@ -213,7 +237,8 @@ class GemmOperator final : public Kernel {
     }
   }
 
-  void run_span(const PixelBlock& block, std::span<const Panel> panels, GemmTask& gemm, std::byte* own) const {
+  void run_span(const PixelBlock& block, std::span<const Panel> panels, bool leads, GemmTask& gemm,
+                std::byte* own) const {
     const int64_t pixel = (block.image * g_.out_height + block.y) * g_.out_width + block.x;
     const int64_t first = block.group * g_.columns + panels[0].first_column;
     const int64_t channels = panels.back().first_column + panels.back().columns - panels[0].first_column;
@@ -226,17 +251,18 @@ class GemmOperator final : public Kernel {
       gemm.output = output + static_cast<size_t>(offset) * writer_.element_size();
       gemm.addend = writer_.addend(pixel, first + offset);
       gemm.addend_stride = writer_.addend_stride();
-      multiply(block, panel, writer_.slopes(first + offset), gemm);
+      multiply(block, panel, writer_.slopes(first + offset), leads, gemm);
     }
     if (writer_.has_formula())
       writer_.finish(output, gemm.output_stride, pixel, block.pixels(), first, channels, own + formula_);
   }
 
-  void multiply(const PixelBlock& block, const Panel& panel, const float* slopes, GemmTask& gemm) const {
+  void multiply(const PixelBlock& block, const Panel& panel, const float* slopes, bool leads, GemmTask& gemm) const {
     gemm.columns = static_cast<size_t>(panel.columns);
-    const auto step_bytes = static_cast<size_t>(4 * panel.width);
+    const auto step_bytes = weights_.step_bytes(panel);
     // What follows a depth block is the next one, or the next panel.
     gemm.prefetch_step = weights_.prepacked() ? panel.prefetch_step(block.pixels()) : 0;
+    if (leads) gemm.prefetch_step += static_cast<size_t>(static_cast<float>(gemm.prefetch_step) * lead_);
     for (const DepthBlock& depth : depth_blocks_) {
       const bool last = &depth == &depth_blocks_.back();
       const Clamp range = last ? writer_.activation() : Clamp{};
@@ -247,6 +273,8 @@ class GemmOperator final : public Kernel {
       gemm.run_count = depth.runs;
       const std::byte* next = gemm.panel + static_cast<size_t>(depth.steps) * step_bytes;
       gemm.prefetch = gemm.prefetch_step != 0 ? next : gemm.panel;
+      if (leads)
+        gemm.prefetch += static_cast<size_t>(static_cast<float>(gemm.panel - weights_.packed().data()) * lead_);
       panel.kernel.run(gemm);
       gemm.panel = next;
       gemm.bias = kNoBias;
@@ -256,6 +284,8 @@ class GemmOperator final : public Kernel {
   }
 
   const Tier& tier_;
+  size_t l2_bytes_;
+  int threads_;
   const Operand& x_;
   Arithmetic arithmetic_;
   GemmGeometry g_;
@@ -274,7 +304,9 @@ class GemmOperator final : public Kernel {
   int64_t column_parts_ = 1;
   bool alternates_ = false;  // Between going forwards and backwards through the panels.
   bool backwards_ = false;
+  bool prefetches_results_ = false;
   bool by_rows_ = true;      // Whether neighbouring tasks share their block, or else their panels.
+  float lead_ = 0;           // How much faster than it reads weights a thread's last block fetches them.
   int64_t span_panels_ = 1;  // That the epilogue takes at once.
   std::vector<DepthRun> runs_;
   std::vector<DepthBlock> depth_blocks_;

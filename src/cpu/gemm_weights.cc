@@ -1,22 +1,36 @@
 #include "cpu/gemm_weights.h"
 
+#include <bit>
 #include <cstring>
 
 #include "cpu/requantization.h"
+#include "cpu/slim_weights.h"
+#include "primitives/epilogue.h"
+#include "selection/kept.h"
 
 namespace rp::cpu {
 namespace {
 
+constexpr bool kKeepsSlim = kKeepsAny<Part::kFloat16, Part::kCompressedWeights>;
 constexpr int64_t kLeastMatrixRows = 6;  // Fewer are as fast in vectors.
-constexpr size_t kColumnBytes = sizeof(int32_t) + 2 * sizeof(float);
 
 // A small product stays on one thread.
 int sharing_threads(const Target& target, const GemmGeometry& g) {
   const int64_t work = std::max<int64_t>(g.pixels(), 4) * g.window.taps() * g.depth * g.columns / target.tier.lanes;
-  return g.images * g.groups == 1 && target.tasks_for(work) > 1 ? target.threads : 1;
+  return g.images * g.groups == 1 && target.tasks_for(work) > 1 && g.pixels() < rows_worth_sharing(g) * target.threads
+             ? target.threads
+             : 1;
 }
 
 }  // namespace
+
+// Threads that share out columns pass all inputs and outputs between their caches, at twice the cost of reading
+// weights.
+int64_t rows_worth_sharing(const GemmGeometry& g) {
+  constexpr int64_t kTwoTiles = 12;
+  const int64_t weights = g.window.taps() * g.depth * g.columns / (g.dynamic != DynamicQuantization::kNone ? 4 : 1);
+  return weights <= 2 * g.pixels() * (g.depth + g.columns) ? kTwoTiles : kRowsWorthSharing;
+}
 
 GemmWeights::GemmWeights(const Target& target, const Instruction& instruction, const GemmGeometry& geometry,
                          int64_t runs, int64_t run_depth)
@@ -27,13 +41,29 @@ GemmWeights::GemmWeights(const Target& target, const Instruction& instruction, c
       runs_(runs),
       run_depth_(run_depth),
       packer_(target.tier, arithmetic_ != Arithmetic::kFloat, runs, run_depth),
+      padded_columns_(round_up(geometry.columns, target.tier.lanes)),
+      prepacked_(instruction.inputs[1]->constant()),
+      slim_(kKeepsSlim && prepacked_ &&
+            keeps_weights_slim(target, arithmetic_, geometry, packer_.bytes_for(padded_columns_))),
       on_matrix_unit_(target.tier.matrix != nullptr && arithmetic_ != Arithmetic::kFloat &&
                       geometry.pixels() >= kLeastMatrixRows && packer_.bytes_for(1) >= MatrixKernels::kLeastDepthBytes),
-      panels_(on_matrix_unit_ ? choose_matrix_panels(target.tier, arithmetic_, geometry.columns)
-                              : choose_panels(target.tier, arithmetic_, geometry.columns, geometry.pixels(),
-                                              sharing_threads(target, geometry))),
-      padded_columns_(round_up(geometry.columns, target.tier.lanes)),
-      prepacked_(instruction.inputs[1]->constant()) {}
+      panels_(cut_into_panels()),
+      matrix_bytes_(offset_of(panels_.back().first_column) +
+                    static_cast<size_t>(packer_.steps()) * step_bytes(panels_.back())) {}
+
+std::vector<Panel> GemmWeights::cut_into_panels() const {
+  const Tier& tier = target_.tier;
+  if (slim_) return choose_slim_panels(tier, arithmetic_, g_.columns);
+  if (on_matrix_unit_) return choose_matrix_panels(tier, arithmetic_, g_.columns);
+  // Floats must pair alike however a band cuts the window into runs.
+  const bool pairs = prepacked_ && (arithmetic_ == Arithmetic::kFloat ? g_.depth : packer_.run_steps()) % 2 == 0;
+  return choose_paired_panels(tier, arithmetic_, g_.columns, pairs ? packer_.steps() : 0, g_.pixels(),
+                              sharing_threads(target_, g_));
+}
+
+size_t GemmWeights::step_bytes(const Panel& panel) const {
+  return slim_ ? slim_step_bytes(target_.tier, arithmetic_, panel) : static_cast<size_t>(4 * panel.width);
+}
 
 WeightMatrix GemmWeights::source(int64_t matrix) const {
   WeightMatrix result = g_.matrix(matrix);
@@ -42,19 +72,28 @@ WeightMatrix GemmWeights::source(int64_t matrix) const {
   return result;
 }
 
-GemmWeights::Columns GemmWeights::columns_at(std::byte* memory, int64_t count, int64_t first) const {
-  auto* floats = reinterpret_cast<float*>(memory) + first;
-  return {reinterpret_cast<int32_t*>(floats), floats + count, floats + 2 * count};
+size_t GemmWeights::column_bytes() const {
+  return arithmetic_ == Arithmetic::kFloat ? 4 : arithmetic_ == Arithmetic::kBytes ? 8 : 12;
+}
+
+GemmWeights::Columns GemmWeights::columns_at(std::byte* memory, const Panel& panel) const {
+  auto* floats = reinterpret_cast<float*>(memory);
+  if (arithmetic_ == Arithmetic::kFloat) return {nullptr, nullptr, floats};
+  return {reinterpret_cast<int32_t*>(floats), floats + panel.width, floats + 2 * panel.width};
+}
+
+const int32_t* GemmWeights::sums_at(int64_t column) const {
+  return arithmetic_ == Arithmetic::kFloat
+             ? nullptr
+             : reinterpret_cast<const int32_t*>(packed().data() + packed().size()) + column;
 }
 
 // With x' = x - zx and w' = w - zw, the sum of x'w' is that of xw, less zx times the column's sum, less zw times the
 // row's, plus depth * zx * zw. All but the row's part goes into the bias. It may wrap, as the kernel's sums do.
-void GemmWeights::fill_columns(int64_t matrix, const Panel& panel, const int32_t* sums, const Columns& columns) const {
+void GemmWeights::fill_columns(int64_t matrix, const Panel& panel, const int32_t* sums, std::byte* memory) const {
   const int64_t channel = g_.matrix(matrix).first_channel + panel.first_column;
-  for (void* list : {static_cast<void*>(columns.integer_bias), static_cast<void*>(columns.scales),
-                     static_cast<void*>(columns.bias)}) {
-    std::memset(list, 0, static_cast<size_t>(4 * panel.width));
-  }
+  const Columns columns = columns_at(memory, panel);
+  std::memset(memory, 0, column_bytes() * static_cast<size_t>(panel.width));
   if (arithmetic_ != Arithmetic::kBytes) read_float_bias(instruction_.inputs[2], channel, panel.columns, columns.bias);
   if (arithmetic_ == Arithmetic::kFloat) return;
   read_output_scales(instruction_, channel, panel.columns, columns.scales);
@@ -72,68 +111,102 @@ void GemmWeights::fill_columns(int64_t matrix, const Panel& panel, const int32_t
   }
 }
 
+void GemmWeights::pack_panel(int64_t matrix, const Panel& panel, std::byte* packed, int32_t* sums,
+                             std::byte* scratch) const {
+  if (!kKeepsSlim || !slim_) return packer_.pack(source(matrix), panel, packed, sums, scratch);
+  if (arithmetic_ == Arithmetic::kFloat) return pack_halves(target_.tier, source(matrix), panel, packed);
+  std::byte* bytes = scratch + packer_.scratch_bytes();
+  // Operands of 16 bits keep their tier's order, which stays within each vector.
+  target_.tier.bytes.packed_rows == 2 ? packer_.pack(source(matrix), panel, bytes, sums, scratch)
+                                      : packer_.pack_plainly(source(matrix), panel, bytes, sums, scratch);
+  pack_nibbles(target_.tier, bytes, packer_.steps(), panel, packed);
+}
+
 Status GemmWeights::pack_constants() {
   if (!prepacked_) return {};
   const Operand& weights = *instruction_.inputs[1];
   const int64_t all_columns = g_.matrices * padded_columns_;
-  const size_t sums_offset = packer_.bytes_for(all_columns);
+  const size_t sums_offset = packed().size();
+  const bool has_sums = arithmetic_ != Arithmetic::kFloat;
   const WeightStore::Layout layout{reinterpret_cast<intptr_t>(&target_.tier.bytes),
-                                   arithmetic_ == Arithmetic::kFloat ? 0 : 1,
+                                   (has_sums ? 1 : 0) - (slim_ ? 2 : 0),
                                    g_.matrices,
                                    g_.columns,
                                    panels_[0].width,
                                    runs_,
                                    run_depth_,
                                    g_.first_matrix.column_stride,
-                                   g_.first_matrix.depth_stride};
+                                   g_.first_matrix.depth_stride,
+                                   panels_.back().paired ? 1 : 0};
   Buffer scratch;
-  RP_TRY(scratch.reserve(packer_.scratch_bytes()));
+  RP_TRY(scratch.reserve(packer_.scratch_bytes() + (slim_ ? packer_.bytes_for(widest()) : 0)));
   const auto pack = [&](std::byte* packed) {
     for (int64_t matrix = 0; matrix < g_.matrices; ++matrix) {
       for (const Panel& panel : panels_) {
         const int64_t column = matrix * padded_columns_ + panel.first_column;
-        packer_.pack(source(matrix), panel, packed + packer_.bytes_for(column),
-                     reinterpret_cast<int32_t*>(packed + sums_offset) + column, scratch.data());
+        pack_panel(matrix, panel, packed + offset_of(column),
+                   has_sums ? reinterpret_cast<int32_t*>(packed + sums_offset) + column : nullptr, scratch.data());
       }
     }
   };
-  RP_TRY(target_.weights.get(weights, layout, sums_offset + byte_size(DataType::kInt32, all_columns), pack, packed_));
+  const size_t bytes = sums_offset + (has_sums ? byte_size(DataType::kInt32, all_columns) : 0);
+  RP_TRY(target_.weights.get(weights, layout, bytes, pack, packed_));
+  return instruction_.inputs[2] == nullptr || instruction_.inputs[2]->constant() ? pack_columns() : Status();
+}
 
-  if (instruction_.inputs[2] != nullptr && !instruction_.inputs[2]->constant()) return {};
-  RP_TRY(columns_.reserve(kColumnBytes * static_cast<size_t>(all_columns)));
-  for (int64_t matrix = 0; matrix < g_.matrices; ++matrix) {
-    for (const Panel& panel : panels_) {
-      const int64_t column = matrix * padded_columns_ + panel.first_column;
-      fill_columns(matrix, panel, reinterpret_cast<const int32_t*>(packed_.get() + sums_offset) + column,
-                   columns_at(columns_.data(), all_columns, column));
+// An entry of their own, because layers with other biases or scales may share the panels. Those stand for their layout.
+Status GemmWeights::pack_columns() {
+  constexpr int64_t kTag = 4;
+  Operand source = *instruction_.inputs[1];
+  const Operand* bias = instruction_.inputs[2];
+  if (bias != nullptr && bias->role != Operand::Role::kModelConstant) source.role = bias->role;
+  const TensorType& x = instruction_.inputs[0]->type;
+  const WeightStore::Layout layout{reinterpret_cast<intptr_t>(packed_.get()),
+                                   kTag,
+                                   static_cast<int>(arithmetic_),
+                                   bias != nullptr ? reinterpret_cast<intptr_t>(bias->data) : 0,
+                                   bias != nullptr ? static_cast<int>(bias->type.data) : 0,
+                                   x.zero_point,
+                                   std::bit_cast<int32_t>(x.scale),
+                                   std::bit_cast<int32_t>(result_type(instruction_).scale)};
+  const auto pack = [&](std::byte* memory) {
+    for (int64_t matrix = 0; matrix < g_.matrices; ++matrix) {
+      for (const Panel& panel : panels_) {
+        const int64_t column = matrix * padded_columns_ + panel.first_column;
+        fill_columns(matrix, panel, sums_at(column), memory + static_cast<size_t>(column) * column_bytes());
+      }
     }
-  }
-  return {};
+  };
+  const size_t bytes = column_bytes() * static_cast<size_t>(g_.matrices * padded_columns_);
+  return target_.weights.get(source, layout, bytes, pack, columns_);
 }
 
 size_t GemmWeights::scratch_bytes() const {
-  const size_t columns = (kColumnBytes + sizeof(int32_t)) * static_cast<size_t>(panels_[0].width);
-  return columns + (prepacked_ ? 0 : packer_.bytes_for(panels_[0].width) + packer_.scratch_bytes());
+  const size_t columns = (column_bytes() + sizeof(int32_t)) * static_cast<size_t>(widest());
+  return columns + (prepacked_ ? 0 : packer_.bytes_for(widest()) + packer_.scratch_bytes());
 }
 
 void GemmWeights::select(int64_t matrix, const Panel& panel, GemmTask& task, std::byte* scratch) const {
-  const int64_t all_columns = g_.matrices * padded_columns_;
   const int64_t column = matrix * padded_columns_ + panel.first_column;
+  const size_t bytes = column_bytes() * static_cast<size_t>(panel.width);
   const int32_t* sums = nullptr;
   if (prepacked_) {
-    task.panel = packed_.get() + packer_.bytes_for(column);
-    sums = reinterpret_cast<const int32_t*>(packed_.get() + packer_.bytes_for(all_columns)) + column;
+    task.panel = packed_.get() + offset_of(column);
+    sums = sums_at(column);
   } else {
-    auto* new_sums = reinterpret_cast<int32_t*>(scratch + kColumnBytes * static_cast<size_t>(panel.width));
+    auto* new_sums = reinterpret_cast<int32_t*>(scratch + bytes);
     auto* packed = reinterpret_cast<std::byte*>(new_sums + panel.width);
     packer_.pack(source(matrix), panel, packed, new_sums, packed + packer_.bytes_for(panel.width));
     task.panel = packed;
     sums = new_sums;
   }
-  const bool ready = columns_.data() != nullptr;
-  const Columns columns =
-      ready ? columns_at(columns_.data(), all_columns, column) : columns_at(scratch, panel.width, 0);
-  if (!ready) fill_columns(matrix, panel, sums, columns);
+  std::byte* memory = scratch;
+  if (columns_) {
+    memory = const_cast<std::byte*>(columns_.get()) + static_cast<size_t>(column) * column_bytes();
+  } else {
+    fill_columns(matrix, panel, sums, memory);
+  }
+  const Columns columns = columns_at(memory, panel);
   task.integer_bias = columns.integer_bias;
   task.scales = columns.scales;
   task.bias = columns.bias;

@@ -41,7 +41,6 @@ void add_linear(const Instruction& instruction, Parts& parts) {
   if (conv != nullptr && instruction.inputs[0]->shape[3] != 1 &&
       (conv->depthwise ? !is_depthwise(instruction) : instruction.inputs[1]->shape[3] == 1))
     parts.add(Part::kGroupedConv);
-  constexpr int64_t kMostLanes = 16;
   if (conv != nullptr && !conv->depthwise && instruction.outputs[0]->shape.last() < kMostLanes)
     parts.add(Part::kNarrowConv);
   add_conversions(instruction.inputs[0]->type, parts);
@@ -59,6 +58,7 @@ void add_linear(const Instruction& instruction, Parts& parts) {
     if (conv != nullptr && (overlaps(conv->window.x) || overlaps(conv->window.y))) parts.add(Part::kWinograd);
   } else {
     parts.add(bytes ? Part::kGemmU8 : Part::kDynamicRange);
+    if (conv == nullptr && !instruction.as<MatMul>()->transposed_weights) parts.add(Part::kTransposes);
     const auto tiles = [](const WindowAxis& axis) { return axis.stride == 1 && (axis.size == 1 || axis.size == 3); };
     if (bytes && conv != nullptr && conv->window.taps() > 1 && tiles(conv->window.x) && tiles(conv->window.y))
       parts.add(Part::kWinogradU8);
@@ -97,6 +97,7 @@ Parts needed_parts(const Instruction& instruction) {
       if (const std::optional<Expression>& mask = instruction.as<Attention>()->mask)
         add_formula(*mask, instruction, Attention::kFirstMaskInput, parts);
       break;
+    case PrimitiveKind::kNormalization: parts.add(Part::kNormalization); break;
     case PrimitiveKind::kPool:
       on_images(Part::kPool);
       if (is_float32(instruction.inputs[0]->type)) parts.add(Part::kFloat32);
@@ -117,7 +118,11 @@ Parts needed_parts(const Instruction& instruction) {
       break;
     case PrimitiveKind::kScan: parts.add(Part::kPlainFolds); break;
     case PrimitiveKind::kCopy:
+      parts.add(Part::kCopy);
       if (instruction.as<Copy>()->leading_padding) parts.add(Part::kPadding);
+      for (const Region& region : instruction.as<Copy>()->regions) {
+        if (region.from_strides.last() > 1 || region.extents.last() == 2) parts.add(Part::kTransposes);
+      }
       break;
     case PrimitiveKind::kGather: parts.add(Part::kGather); break;
     case PrimitiveKind::kSort: parts.add(Part::kSort); break;

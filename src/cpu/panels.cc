@@ -54,6 +54,26 @@ std::vector<Panel> choose_panels(const Tier& tier, Arithmetic arithmetic, int64_
   return cut_panels(tier, kernels, best, columns);
 }
 
+std::vector<Panel> choose_paired_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns, int64_t steps,
+                                        int64_t rows, int threads) {
+  const GemmKernel* kernels = tier.gemm[static_cast<int>(arithmetic)]->paired_by_halves;
+  const int64_t half = tier.lanes / 2;
+  const int64_t all_halves = ceil_div(columns, half);
+  // Of 5, a paired 3 would leave a panel of one vector, which waits for its loads.
+  const int64_t halves = all_halves <= 3 ? all_halves : all_halves % 2 == 0 ? 0 : all_halves == 5 ? 1 : 3;
+  constexpr int64_t kLeastSteps = 8;  // To pay for adding the pairs up.
+  if (kernels[0].run == nullptr || halves == 0 || steps < kLeastSteps)
+    return choose_panels(tier, arithmetic, columns, rows, threads);
+  const int64_t first = (all_halves - halves) * half;
+  std::vector<Panel> panels = choose_panels(tier, arithmetic, first, rows, threads);
+  panels.push_back({first, columns - first, round_up(columns - first, tier.lanes), kernels[halves - 1], true});
+  return panels;
+}
+
+std::vector<Panel> choose_slim_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns) {
+  return cut_panels(tier, tier.gemm[static_cast<int>(arithmetic)]->slim_by_width, GemmKernels::kMostVectors, columns);
+}
+
 std::vector<Panel> choose_matrix_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns) {
   return cut_panels(tier, tier.matrix->by_width[static_cast<int>(arithmetic)], MatrixKernels::kMostVectors, columns);
 }
@@ -85,34 +105,46 @@ void PanelPacker::read_float_column(const WeightMatrix& matrix, int64_t column, 
   }
 }
 
-void PanelPacker::read_byte_column(const WeightMatrix& matrix, int64_t column, std::byte* values) const {
+// Each column's depth follows the last one's, as int8.
+void PanelPacker::read_byte_columns(const WeightMatrix& matrix, int64_t first, int64_t count, std::byte* values) const {
   const bool is_unsigned = matrix.tensor->type.data == DataType::kUint8;
-  const std::byte* source = matrix.tensor->as<std::byte>() + matrix.offset + column * matrix.column_stride;
+  const bool transposes =
+      matrix.depth_stride != 1 && matrix.column_stride == 1 && tier_.copy.transpose_bytes != nullptr;
+  const std::byte* source = matrix.tensor->as<std::byte>() + matrix.offset + first * matrix.column_stride;
+  const auto depth = static_cast<size_t>(matrix.run_depth);
   for (int64_t run = 0; run < matrix.runs; ++run, source += matrix.run_depth * matrix.depth_stride) {
-    std::byte* target = values + 4 * run * run_steps_;
-    std::fill(target + matrix.run_depth, target + 4 * run_steps_, std::byte(is_unsigned ? 0x80 : 0));
-    if (matrix.depth_stride == 1) {
-      std::memcpy(target, source, static_cast<size_t>(matrix.run_depth));
-    } else {
-      for (int64_t i = 0; i < matrix.run_depth; ++i) target[i] = source[i * matrix.depth_stride];
+    std::byte* start = values + 4 * run * run_steps_;
+    if (transposes) {
+      tier_.copy.transpose_bytes(source, static_cast<size_t>(matrix.depth_stride), start, bytes_for(1), depth,
+                                 static_cast<size_t>(count));
+    }
+    for (int64_t column = 0; column < count; ++column) {
+      const std::byte* from = source + column * matrix.column_stride;
+      std::byte* to = start + bytes_for(column);
+      std::fill(to + depth, to + 4 * run_steps_, std::byte(is_unsigned ? 0x80 : 0));
+      if (matrix.depth_stride == 1) {
+        std::memcpy(to, from, depth);
+      } else if (!transposes) {
+        for (int64_t i = 0; i < matrix.run_depth; ++i) to[i] = from[i * matrix.depth_stride];
+      }
     }
   }
-  if (is_unsigned) {
-    tier_.map.flip_top_bits({.inputs = {{values}}, .output = values, .rows = 1, .length = bytes_for(1)});
-  }
+  if (is_unsigned)
+    tier_.map.flip_top_bits({.inputs = {{values}}, .output = values, .rows = 1, .length = bytes_for(count)});
 }
 
-void PanelPacker::pack(const WeightMatrix& matrix, const Panel& panel, std::byte* packed, int32_t* sums,
-                       std::byte* scratch) const {
+void PanelPacker::pack_plainly(const WeightMatrix& matrix, const Panel& panel, std::byte* packed, int32_t* sums,
+                               std::byte* scratch) const {
   const auto step_bytes = static_cast<size_t>(4 * panel.width);
   const auto steps = static_cast<size_t>(steps_);
   const bool plain_floats = matrix.tensor->type.data == DataType::kFloat32;
-  const std::byte* floats = matrix.tensor->as<std::byte>() +
-                            (plain_floats ? 4 * (matrix.offset + panel.first_column * matrix.column_stride) : 0);
+  const DataType type = matrix.tensor->type.data;
+  const std::byte* start =
+      matrix.tensor->as<std::byte>() + byte_size(type, matrix.offset + panel.first_column * matrix.column_stride);
   if (plain_floats && matrix.column_stride == 1) {
     if (panel.columns != panel.width) std::memset(packed, 0, bytes_for(panel.width));
     tier_.map.by_opcode[static_cast<int>(Opcode::kClamp)](
-        {.inputs = {{floats, static_cast<size_t>(4 * matrix.depth_stride)}},
+        {.inputs = {{start, static_cast<size_t>(4 * matrix.depth_stride)}},
          .output = packed,
          .output_stride = step_bytes,
          .rows = steps,
@@ -122,30 +154,45 @@ void PanelPacker::pack(const WeightMatrix& matrix, const Panel& panel, std::byte
     return;
   }
   const auto lanes = static_cast<size_t>(tier_.lanes);
+  const size_t column_bytes = byte_size(type, matrix.column_stride);
+  const bool already_in_steps =
+      matrix.depth_stride == 1 && (plain_floats || (bytes_ && type == DataType::kInt8 && matrix.run_depth % 4 == 0));
   for (int64_t first = 0; first < panel.width; first += tier_.lanes) {
-    if (plain_floats && matrix.depth_stride == 1 && first + tier_.lanes <= panel.columns) {
-      tier_.copy.transpose_words(floats + 4 * first * matrix.column_stride,
-                                 static_cast<size_t>(4 * matrix.column_stride), packed + 4 * first, step_bytes, lanes,
-                                 steps);
+    if (already_in_steps && first + tier_.lanes <= panel.columns) {
+      const std::byte* source = start + static_cast<size_t>(first) * column_bytes;
+      tier_.copy.transpose_words(source, column_bytes, packed + 4 * first, step_bytes, lanes, steps);
+      for (int64_t i = first; bytes_ && i < first + tier_.lanes; ++i, source += column_bytes)
+        sums[i] = tier_.bytes.sum_weights(source, bytes_for(1));
       continue;
     }
-    for (int64_t column = first; column < first + tier_.lanes; ++column) {
-      std::byte* values = scratch + bytes_for(column - first);
-      if (column >= panel.columns) {
-        std::memset(values, 0, bytes_for(1));
-      } else if (bytes_) {
-        read_byte_column(matrix, panel.first_column + column, values);
-      } else {
-        read_float_column(matrix, panel.first_column + column, reinterpret_cast<float*>(values));
-      }
-      if (bytes_) sums[column] = tier_.bytes.sum_weights(values, bytes_for(1));
+    const int64_t count = std::min<int64_t>(tier_.lanes, panel.columns - first);
+    std::memset(scratch + bytes_for(count), 0, bytes_for(tier_.lanes - count));
+    if (bytes_) {
+      read_byte_columns(matrix, panel.first_column + first, count, scratch);
+      for (int64_t i = 0; i < tier_.lanes; ++i)
+        sums[first + i] = tier_.bytes.sum_weights(scratch + bytes_for(i), bytes_for(1));
     }
+    for (int64_t i = 0; !bytes_ && i < count; ++i)
+      read_float_column(matrix, panel.first_column + first + i, reinterpret_cast<float*>(scratch + bytes_for(i)));
     tier_.copy.transpose_words(scratch, bytes_for(1), packed + 4 * first, step_bytes, lanes, steps);
   }
+}
+
+void PanelPacker::pack(const WeightMatrix& matrix, const Panel& panel, std::byte* packed, int32_t* sums,
+                       std::byte* scratch) const {
+  pack_plainly(matrix, panel, packed, sums, scratch);
+  for (int64_t step = 0; panel.paired && step < steps_; step += 2) {
+    const auto width = static_cast<size_t>(panel.width);
+    uint32_t words[2][(GemmKernels::kMostHalves + 1) / 2 * kMostLanes];
+    auto* pairs = reinterpret_cast<uint32_t*>(packed) + step * panel.width;
+    for (size_t i = 0; i < 2; ++i) std::copy_n(pairs + i * width, width, words[i]);
+    for (size_t i = 0; i < 2 * width; ++i) pairs[i] = words[i % 2][i / 2];
+  }
   if (!bytes_ || tier_.bytes.arrange_weights == nullptr) return;
+  const auto step_bytes = static_cast<size_t>(4 * panel.width);
   const auto run_steps = static_cast<size_t>(run_steps_);
-  for (size_t step = 0; step < steps; step += run_steps) {
-    tier_.bytes.arrange_weights(packed + step * step_bytes, run_steps, static_cast<size_t>(panel.width) / lanes);
+  for (size_t step = 0; step < static_cast<size_t>(steps_); step += run_steps) {
+    tier_.bytes.arrange_weights(packed + step * step_bytes, run_steps, static_cast<size_t>(panel.width / tier_.lanes));
   }
 }
 

@@ -14,11 +14,11 @@ struct Panel {
   int64_t columns;
   int64_t width;  // In whole vectors' worth of columns.
   GemmKernel kernel;
+  bool paired = false;  // See GemmKernels::paired_by_halves.
 
   // The pace at which as many weights again arrive while these are multiplied by `rows` rows.
   size_t prefetch_step(int64_t rows) const {
-    const int64_t tiles = ceil_div(rows, kernel.rows);
-    return tiles > 1 ? static_cast<size_t>(ceil_div(4 * width, tiles)) : 0;
+    return rows > kernel.rows ? static_cast<size_t>(ceil_div(4 * width, ceil_div(rows, kernel.rows))) : 0;
   }
 };
 
@@ -30,6 +30,12 @@ inline constexpr int64_t kRowsWorthSharing = 40;
 std::vector<Panel> choose_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns, int64_t rows,
                                  int threads = 1);
 
+// The same, but with a paired one at the end where that is faster, given runs of an even number of steps. Which columns
+// it has decides the order of their additions, and so depends on `columns` and `steps` alone.
+std::vector<Panel> choose_paired_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns, int64_t steps,
+                                        int64_t rows, int threads);
+
+std::vector<Panel> choose_slim_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns);
 std::vector<Panel> choose_matrix_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns);
 
 // A matrix of weights within a tensor. Its depth consists of `runs` parts, each of which is padded to whole steps.
@@ -55,10 +61,13 @@ class PanelPacker {
 
   // Writes all of bytes_for(panel.width), and for bytes also the sum of each of that many columns.
   void pack(const WeightMatrix& matrix, const Panel& panel, std::byte* packed, int32_t* sums, std::byte* scratch) const;
+  // The same, but step by step even where the tier's kernels read another order.
+  void pack_plainly(const WeightMatrix& matrix, const Panel& panel, std::byte* packed, int32_t* sums,
+                    std::byte* scratch) const;
 
  private:
   void read_float_column(const WeightMatrix& matrix, int64_t column, float* values) const;
-  void read_byte_column(const WeightMatrix& matrix, int64_t column, std::byte* values) const;
+  void read_byte_columns(const WeightMatrix& matrix, int64_t first, int64_t count, std::byte* values) const;
 
   const Tier& tier_;
   bool bytes_;

@@ -35,13 +35,16 @@ bool sums_fit(const Instruction& instruction) {
   const double largest_scale = weights.channels
                                    ? *std::max_element(weights.channels->scales.begin(), weights.channels->scales.end())
                                    : weights.scale;
-  double largest_sum = 0;
+  int32_t least_bias = 0;
+  int32_t most_bias = 0;
   if (bias != nullptr && bias->constant()) {
     for (const int32_t value : std::span(bias->as<int32_t>(), static_cast<size_t>(bias->elements()))) {
-      largest_sum = std::max(largest_sum, std::fabs(static_cast<double>(value)));
+      least_bias = std::min(least_bias, value);
+      most_bias = std::max(most_bias, value);
     }
   }
-  largest_sum += 255.0 * 255.0 * static_cast<double>(depth_of(instruction));
+  const double largest_sum = std::max<double>(-static_cast<double>(least_bias), most_bias) +
+                             255.0 * 255.0 * static_cast<double>(depth_of(instruction));
   const double scale = largest_scale * instruction.inputs[0]->type.scale / result_type(instruction).scale;
   return largest_sum * std::max(2 * scale, 1.0) <= INT32_MAX;
 }

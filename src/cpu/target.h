@@ -20,7 +20,9 @@ struct Target {
   // handing over; several a thread let a fast core make up for a slow one. None takes more than milliseconds, so that
   // a run can be cancelled.
   int64_t tasks_for(int64_t operations) const {
-    const int64_t least_operations = 875 * tier.lanes;  // Cores with narrower vectors also take longer over each.
+    // A step that leaves threads out drags their share of its operands across, the more the more there are. Cores with
+    // narrow vectors take longer over each.
+    const int64_t least_operations = std::min(threads > 2 ? 2500 : 6000, 875 * tier.lanes);
     constexpr int64_t kMostPerThread = 4;
     constexpr int64_t kMostOperations = 4000000;
     const int64_t needed = 1 + operations / kMostOperations;

@@ -13,6 +13,8 @@
 
 namespace rp::cpu {
 
+inline constexpr int kMostLanes = 16;
+
 // ---- Matrix products ----
 
 // A step of depth is one float, two shorts or four bytes. A panel holds, step by step, 32 bits for each of its columns.
@@ -64,6 +66,7 @@ struct GemmTask {
   // What to bring into the cache meanwhile: `prefetch_step` more bytes for each step of each tile.
   const std::byte* prefetch;
   size_t prefetch_step;
+  bool prefetches_results;  // Also the lines of each tile's output and addend, as it starts.
 
   const std::byte* gathered;  // For MatrixKernels, which read the rows from there.
   size_t depth_bytes;         // Of all runs together.
@@ -80,7 +83,12 @@ struct GemmKernel {
 // For one arithmetic.
 struct GemmKernels {
   static constexpr int kMostVectors = 4;
-  GemmKernel by_width[kMostVectors];  // The panel's, in vectors less one. Null past the widest.
+  GemmKernel by_width[kMostVectors];       // The panel's, in vectors less one. Null past the widest.
+  GemmKernel slim_by_width[kMostVectors];  // For the panels of slim_weights.h. All or none are null.
+  // For panels that would leave much of a wide vector empty, by half vectors of columns less one. Each vector holds two
+  // steps of half as many columns, as zipping gives them. Runs are of an even number of steps. All or none are null.
+  static constexpr int kMostHalves = 3;
+  GemmKernel paired_by_halves[kMostHalves];
 };
 
 // How a tier wants the operands of its byte products.
@@ -152,7 +160,7 @@ struct WinogradKernels {
   void (*mix)(const float* inputs, size_t stride, const float* factors, size_t count, size_t length, float* output);
 };
 
-// Where bytes have to be widened to be multiplied, their points cost no more than they do.
+// The points of bytes are int16.
 struct ByteWinogradKernels {
   std::span<const WinogradAxis> axes;
   // Bytes, each with the bits of `flip` inverted and less `zero_point`, to int16.
@@ -165,47 +173,60 @@ struct ByteWinogradKernels {
 
 // ---- Depthwise convolution ----
 
-// Part of one output line. Elements of inputs and weights are 32 bits: floats, or bytes packed by pack_lines().
+// Some channels of part of one output line. Elements of inputs and weights are 32 bits: floats, or bytes packed by
+// pack_lines().
 struct DepthwiseTask {
   struct Line {
-    const std::byte* input;    // Of column 0.
-    const std::byte* weights;  // For each tap of the line, `weight_stride` apart.
+    const std::byte* input;
+    size_t weights;  // Where its taps start in a record.
   };
   const Line* lines;
   size_t line_count;
   size_t taps;  // In a line.
   size_t stride;
   size_t dilation;
-  size_t weight_stride;
   size_t channels;
-  ptrdiff_t first_column;  // For floats: under the first tap of the first pixel. Packed bytes start there.
-  size_t columns;          // For floats: those outside [0, columns) count as zero.
   size_t pixels;
+  size_t input_stride;     // From pixel to pixel, like the output's.
+  ptrdiff_t first_offset;  // In a line, of the first tap of the first pixel.
+  size_t line_bytes;       // For floats: a pixel at an offset outside [0, line_bytes) counts as zero.
   std::byte* output;
+  size_t output_stride;
 
-  const void* bias;  // float or int32. It, the scales and the weights are padded to whole vectors.
-  const float* scales;
+  // One for each vector of channels, and made of such vectors: the bias, for bytes the scales, and the taps.
+  const std::byte* records;
+  size_t record_bytes;
   const uint32_t* lines_needed;  // For bytes, by vector of channels: the lines after these have only zero weights.
   ByteOutput bytes;
   float min;
   float max;
 };
 
+// Each element of `packed` gets one byte from each of ByteKernels::packed_rows lines.
+struct LinePackingTask {
+  const std::byte* lines[4];  // Null for one that is all `padding`.
+  uint8_t padding;
+  size_t pixels;
+  size_t channels;
+  size_t input_stride;
+  std::byte* packed;  // Its pixels follow each other without gaps.
+};
+
 struct DepthwiseKernels {
   using Function = void (*)(const DepthwiseTask&);
-  // For undilated lines of this many taps and this stride. The last takes anything, and has 0 for both.
+  // For undilated lines of this many taps and this stride. The last takes anything, and has 0 for both. So has one that
+  // a tier lacks.
   struct Variant {
     size_t taps;
     size_t stride;
-    // For floats, all but the last need at least one whole vector of channels. For bytes, they read up to
-    // `kSpareColumns * stride` columns and one vector past what they need.
+    // For floats, all but the last need at least one whole vector of channels, and end on one that overlaps the one
+    // before. For bytes, they read up to `kSpareColumns * stride` columns and one vector past what they need.
     Function run;
   };
   static constexpr size_t kSpareColumns = 8;
   static constexpr int kVariants = 6;
   Variant variants[kVariants];
-  // For bytes: element i of `packed` gets byte i of each of ByteKernels::packed_rows lines.
-  void (*pack_lines)(const std::byte* const* lines, size_t count, std::byte* packed);
+  void (*pack_lines)(const LinePackingTask&);
 };
 
 // ---- Elementwise ----
@@ -270,6 +291,9 @@ struct CopyKernels {
   using Transpose = void (*)(const std::byte* from, size_t from_stride, std::byte* to, size_t to_stride, size_t rows,
                              size_t columns);
   Transpose transpose_words;
+  // The rest may be null.
+  Transpose transpose_bytes, transpose_shorts;
+  Transpose interleave[4];  // For two rows, to an output without gaps. By the logarithm of the elements' size.
 };
 
 // ---- Windows and reductions ----
@@ -302,6 +326,18 @@ struct StretchTask {
   float* output;
 };
 
+// Each row, less its mean if `centers`, over the root of epsilon and the mean of its squares.
+struct NormalizeTask {
+  const float* input;
+  float* output;  // May be the input.
+  size_t rows;
+  size_t length;
+  const float* factors;  // By column, like the offsets. Either may be null.
+  const float* offsets;
+  float epsilon;
+  bool centers;
+};
+
 struct ReduceKernels {
   using PoolFunction = void (*)(const PoolTask&);
   static constexpr int64_t kMostByteCells = 257;  // Sums of bytes are 16 bits wide.
@@ -320,6 +356,7 @@ struct ReduceKernels {
   void (*find_peaks)(const float* input, size_t rows, size_t length, float sign, int32_t* positions);
   void (*range)(const float* row, size_t length, float& min, float& max);
   void (*softmax)(const float* input, size_t rows, size_t length, float beta, bool logarithm, float* output);
+  void (*normalize)(const NormalizeTask&);
 };
 
 // ---- Tiers ----

@@ -17,10 +17,13 @@ struct WinogradCosts {
   const GemmGeometry& g;
   bool bytes;
 
+  bool has_dot_product() const { return bytes && tier.bytes.packed_rows == 4; }
   double weights(int64_t taps) const { return static_cast<double>(taps * g.depth * round_up(g.columns, tier.lanes)); }
 
+  // A dot product takes four bytes or two shorts a lane; without one, widened pairs take a product and a sum.
   double product(int64_t rows, int64_t taps, double weight_size) const {
-    const double arithmetic = weights(taps) * static_cast<double>(rows + 1) / ((bytes ? 3 : 2) * tier.lanes);
+    const double speed = has_dot_product() ? 8 / weight_size : bytes ? 3 : 2;
+    const double arithmetic = weights(taps) * static_cast<double>(rows + 1) / (speed * tier.lanes);
     const double memory = weights(taps) * weight_size / 8;
     return std::max(arithmetic, memory) + std::min(arithmetic, memory) / 2;
   }
@@ -28,15 +31,16 @@ struct WinogradCosts {
   double direct() const { return product(g.images * g.pixels(), g.window.taps(), bytes ? 1 : 4); }
 
   double tiled(WinogradTiling tiling) const {
-    constexpr double kCyclesPerPoint = 3.5;  // For each vector of it, on the way in and again on the way out.
+    // For each vector of a point, on the way in and again on the way out.
+    const double point_cycles = has_dot_product() ? 6 : 3.5;
     // Models are quantised to be small, and their weights can grow eightfold here. So that has a price.
-    constexpr double kCyclesPerByte = 0.25;
+    const double byte_cycles = has_dot_product() ? 0.05 : 0.25;
     const int64_t tiles =
         g.images * ceil_div(g.out_height, tiling.y->outputs) * ceil_div(g.out_width, tiling.x->outputs);
     const int64_t vectors = ceil_div(g.depth, (bytes ? 2 : 1) * tier.lanes) + ceil_div(g.columns, tier.lanes);
     return product(tiles, tiling.points(), bytes ? 2 : 4) +
-           kCyclesPerPoint * static_cast<double>(tiles * tiling.points() * vectors) +
-           (bytes ? kCyclesPerByte * weights(2 * tiling.points() - g.window.taps()) : 0);
+           point_cycles * static_cast<double>(tiles * tiling.points() * vectors) +
+           (bytes ? byte_cycles * weights(2 * tiling.points() - g.window.taps()) : 0);
   }
 };
 
@@ -63,7 +67,6 @@ bool leaves_room_for_sums(const Tier& tier, const Instruction& instruction, cons
 
 std::optional<WinogradTiling> choose_winograd_tiling(const Tier& tier, const Instruction& instruction,
                                                      const GemmGeometry& g) {
-  constexpr double kWorthTheMemory = 0.8;
   // The error of a tiling of floats grows with the product of its axes' errors.
   constexpr int64_t kMostPoints = 36;
   std::optional<WinogradTiling> best;
@@ -77,7 +80,7 @@ std::optional<WinogradTiling> choose_winograd_tiling(const Tier& tier, const Ins
   }
   const WinogradCosts costs{tier, g, bytes};
   const std::span axes = bytes ? tier.byte_winograd->axes : tier.winograd.axes;
-  double least = kWorthTheMemory * costs.direct();
+  double least = (costs.has_dot_product() ? 0.85 : 0.8) * costs.direct();
   // The largest first, since they mostly win and the check of the sums reads all weights.
   for (auto y = axes.rbegin(); y != axes.rend(); ++y) {
     for (auto x = axes.rbegin(); x != axes.rend(); ++x) {

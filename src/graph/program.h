@@ -53,8 +53,9 @@ enum class PrimitiveKind : uint8_t {
   kFft,
   kRecurrent,
   kIntegerLstm,
-  kChain,  // The CPU back end's own, like the next.
+  kChain,  // The CPU back end's own, like the next two.
   kAttention,
+  kNormalization,
   kGpu,   // The GPU back end's own.
   kHost,  // Has its reference kernel only, and runs on the host under every back end.
 };

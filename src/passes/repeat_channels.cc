@@ -7,8 +7,9 @@
 namespace rp {
 
 bool has_one_zero_point(const TensorType& weights) {
-  const auto is_first = [&](int32_t zero_point) { return zero_point == weights.zero_point_at(0); };
-  return !weights.channels || std::ranges::all_of(weights.channels->zero_points, is_first);
+  if (!weights.channels || weights.channels->zero_points.empty()) return true;
+  const std::vector<int32_t>& points = weights.channels->zero_points;
+  return std::equal(points.begin() + 1, points.end(), points.begin());
 }
 
 TensorType repeat_channel_scales(const TensorType& weights, int64_t times) {

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "base/mapped_file.h"
 #include "base/thread_pool.h"
 #include "graph/program.h"
 
@@ -19,14 +20,21 @@ class Kernel {
   // Aligned to kAlignment, and not kept from one run to the next.
   size_t scratch_bytes() const { return scratch_bytes_; }
 
+  // The packed weights that it would wait for unless a step before it had fetched them.
+  Bytes awaited_weights() const { return awaited_weights_; }
+  // Those of the steps that follow, as far as they lie together. It may fetch them while it computes.
+  virtual void precede(Bytes /*upcoming*/) {}
+
  protected:
   explicit Kernel(const char* name) : name_(name) {}
   // Returns the offset of the new part.
   size_t add_scratch(size_t bytes);
+  void await(Bytes weights) { awaited_weights_ = weights; }
 
  private:
   const char* name_;
   size_t scratch_bytes_ = 0;
+  Bytes awaited_weights_;
 };
 
 // The base class is the reference back end: no rewrites, and each primitive's own kernel.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/watch.h"
+#include "runtime/weight_store.h"
 #include "selection/kept.h"
 
 namespace rp {
@@ -18,6 +19,16 @@ Status check_result_sizes(const Instruction& instruction) {
   return {};
 }
 
+// The store lays weights out in the order in which they were first asked for, which is that of the steps.
+void announce_weights(std::span<const std::unique_ptr<Kernel>> kernels) {
+  Bytes upcoming;
+  for (auto kernel = kernels.rbegin(); kernel != kernels.rend(); ++kernel) {
+    (*kernel)->precede(upcoming);
+    const Bytes own = (*kernel)->awaited_weights();
+    if (!own.empty()) upcoming = {own.data(), own.size() + WeightStore::bytes_after(own, upcoming)};
+  }
+}
+
 }  // namespace
 
 Status Plan::compile(const Graph& graph, const Backend& backend, const Ports& ports) {
@@ -30,6 +41,7 @@ Status Plan::compile(const Graph& graph, const Backend& backend, const Ports& po
     RP_TRY(check_interrupt());
     scratch_bytes_ = std::max(scratch_bytes_, kernels_.back()->scratch_bytes());
   }
+  announce_weights(kernels_);
   layout_ = lay_out_memory(program_, ports);
   add_bindings();
   return {};

@@ -18,7 +18,7 @@ Status allocate_alone(size_t bytes, WeightStore::Packed& memory) {
 
 }  // namespace
 
-// Once a model has shown itself to be large, entries follow each other in slabs of huge pages. What a slab doesn't use
+// Unless a model is small, its entries follow each other in slabs of huge pages. What a slab doesn't use
 // is never touched, and so takes no memory; for that, a last huge page that would stay part empty is left small.
 Status WeightStore::allocate_lasting(size_t bytes, Packed& memory) {
   constexpr size_t kSmallModel = size_t{1} << 20;
@@ -28,7 +28,7 @@ Status WeightStore::allocate_lasting(size_t bytes, Packed& memory) {
   total_bytes_ += bytes;
   const Watch* watch = Watch::current();
   const bool tight = watch != nullptr && watch->budget()->limit < 16 * kSlab;  // A budget counts the whole slab.
-  if (total_bytes_ < kSmallModel || bytes > kSlab / 2 || tight) return allocate_alone(bytes, memory);
+  if (total_bytes_ + unpacked_bytes_ < kSmallModel || bytes > kSlab / 2 || tight) return allocate_alone(bytes, memory);
   if (!slab_ || slab_used_ + bytes > slab_->capacity()) {
     auto slab = std::make_shared<Buffer>();
     RP_TRY(slab->reserve(kSlab));
@@ -41,6 +41,13 @@ Status WeightStore::allocate_lasting(size_t bytes, Packed& memory) {
   if (std::exchange(slab_huge_bytes_, huge_bytes) != huge_bytes) limit_huge_pages({slab_->data(), kSlab}, huge_bytes);
   memory = Packed(slab_, slab_->data() + std::exchange(slab_used_, slab_used_ + bytes));
   return {};
+}
+
+size_t WeightStore::bytes_after(Bytes first, Bytes second) {
+  constexpr uintptr_t kWidestGap = 32 << 10;  // For what goes with the weights, such as biases.
+  const uintptr_t gap =
+      reinterpret_cast<uintptr_t>(second.data()) - reinterpret_cast<uintptr_t>(first.data()) - first.size();
+  return gap <= kWidestGap ? gap + second.size() : 0;
 }
 
 Status WeightStore::get(const Operand& source, const Layout& layout, size_t bytes, FunctionRef<void(std::byte*)> pack,

@@ -32,6 +32,7 @@ enum class Part : uint8_t {
   kBilinear,  // The sum or product of two byte tensors.
   kConv,      // Its rewrites. The products are those below.
   kConvTranspose,
+  kCopy,
   kDepthwiseF32,
   kDepthwiseU8,
   kDynamicRange,
@@ -43,6 +44,7 @@ enum class Part : uint8_t {
   kIntegerLstm,
   kMaxPool,
   kNarrowConv,
+  kNormalization,
   kPadding,
   kPlainFolds,  // Scans, products, and reductions of integers.
   kPool,
@@ -51,6 +53,7 @@ enum class Part : uint8_t {
   kResize,
   kSoftmax,
   kSort,
+  kTransposes,  // Of bytes and shorts, and of two rows.
   kWinograd,
   kWinogradU8,
 
@@ -85,6 +88,7 @@ kernel attention
 kernel bilinear
 kernel conv
 kernel conv_transpose
+kernel copy
 kernel depthwise_f32
 kernel depthwise_u8
 kernel dynamic_range
@@ -96,6 +100,7 @@ kernel grouped_conv
 kernel integer_lstm
 kernel max_pool
 kernel narrow_conv
+kernel normalization
 kernel padding
 kernel plain_folds
 kernel pool
@@ -104,6 +109,7 @@ kernel reduce
 kernel resize
 kernel softmax
 kernel sort
+kernel transposes
 kernel winograd
 kernel winograd_u8
 window 3_stride_1
@@ -204,7 +210,7 @@ static_assert(line_of(kPartNames, static_cast<size_t>(Part::kFirstFunction)) == 
 
 // Which depthwise kernel takes lines of this many taps.
 constexpr Part window_part(int64_t taps, int64_t stride, int64_t dilation) {
-  if (dilation != 1 || (stride != 1 && stride != 2)) return Part::kOtherWindows;
+  if (stride != 1 && (stride != 2 || dilation != 1)) return Part::kOtherWindows;
   if (taps == 3) return stride == 1 ? Part::kWindow3By1 : Part::kWindow3By2;
   if (taps == 5) return stride == 1 ? Part::kWindow5By1 : Part::kWindow5By2;
   return taps == 7 && stride == 1 ? Part::kWindow7By1 : Part::kOtherWindows;

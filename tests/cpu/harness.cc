@@ -204,7 +204,8 @@ void expect_matches_reference(int seeds, const std::function<Operand*(Sketch&)>&
       EXPECT_EQ(got.kernels.find("reference"), std::string::npos) << got.kernels;
       if (!expectation.kernels.empty() && got.kernels != "chain") {
         // Only some tiers have both forms, and only the tests of Winograd's care which runs.
-        const bool cares = expectation.kernels == "winograd_u8" && tier->byte_winograd != nullptr;
+        const bool cares = expectation.kernels == "winograd_u8" && tier->byte_winograd != nullptr &&
+                           (tier->bytes.packed_rows == 2 || expectation.outruns_dot_products);
         EXPECT_EQ(cares ? got.kernels : in_direct_form(got.kernels),
                   cares ? expectation.kernels : in_direct_form(expectation.kernels));
       }

@@ -60,6 +60,8 @@ struct Expectation {
   std::string kernels;
   // If set, a kernel that several threads must use for most seeds.
   std::string kernel_of_team;
+  // Whether the layers are so large that "winograd_u8" is expected on the tiers with a dot product too.
+  bool outruns_dot_products = false;
 };
 
 // For each seed: the tuned back end uses no reference kernel, agrees with the reference, touches nothing outside its

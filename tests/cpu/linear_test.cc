@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cpu/harness.h"
+#include "cpu/tiers.h"
 #include "primitives/conv.h"
 #include "primitives/elementwise.h"
 #include "primitives/matmul.h"
@@ -64,7 +65,7 @@ TEST_P(Linear, Convolution) {
     const int64_t groups = s.pick<int64_t>({1, 1, 1, 2, 3});
     const int64_t depth = s.pick<int64_t>({1, 3, 4, 7, 16, 33});
     const Shape image = random_image(s, groups * depth);
-    const Shape weights{groups * s.pick<int64_t>({1, 5, 16, 24, 47, 65}), s.pick<int64_t>({1, 1, 2, 3}),
+    const Shape weights{groups * s.pick<int64_t>({1, 5, 16, 24, 39, 47, 65}), s.pick<int64_t>({1, 1, 2, 3}),
                         s.pick<int64_t>({1, 1, 3, 5}), depth};
     Conv step;
     step.window = {s.window_axis(weights[1], image[1]), s.window_axis(weights[2], image[2])};
@@ -87,6 +88,38 @@ TEST_P(Linear, Depthwise) {
     step.dynamic = GetParam().dynamic;
     const Operands o = make_operands(s, GetParam(), image, weights, 3, weights.product(1, 3));
     return conv(s, step, o.x, o.weights, o.bias, o.output);
+  });
+}
+
+// Wide vectors take these two steps at a time.
+TEST_P(Linear, ColumnsOfHalfVectors) {
+  expect_matches_reference(16, [](Sketch& s) {
+    const int64_t side = s.pick<int64_t>({1, 1, 3});
+    const Shape image{1, s.between(3, 6), s.between(3, 13), s.pick<int64_t>({72, 136, side == 1 ? 1096 : 40})};
+    const Shape weights{s.pick<int64_t>({7, 16, 21, 40, 56, 67, 88}), side, side, image[3]};
+    Conv step;
+    step.window = {s.window_axis(side, image[1]), s.window_axis(side, image[2])};
+    step.activation = s.activation();
+    step.dynamic = GetParam().dynamic;
+    const Operands o = make_operands(s, GetParam(), image, weights, 0, weights.product(1, 4));
+    return conv(s, step, o.x, o.weights, o.bias, o.output);
+  });
+}
+
+// So many channels that they fall into blocks, with enough lines for packed ones to go round their ring.
+TEST_P(Linear, WideDepthwise) {
+  expect_matches_reference(12, [](Sketch& s) {
+    const Shape image{s.between(1, 2), s.between(9, 19), s.pick<int64_t>({7, 14, 53}),
+                      s.pick<int64_t>({131, 200, 261})};
+    const int64_t size = s.pick<int64_t>({3, 3, 5, 7});
+    const Shape weights{1, size, size, image[3]};
+    Conv step;
+    step.depthwise = true;
+    step.window = {s.window_axis(size, image[1]), s.window_axis(size, image[2])};
+    step.dynamic = GetParam().dynamic;
+    const Operands o = make_operands(s, GetParam(), image, weights, 3, size * size);
+    Operand* y = conv(s, step, o.x, o.weights, o.bias, o.output);
+    return s.chance(0.5) ? y : binary(s, Opcode::kMax, y, s.variable(o.output, y->shape));
   });
 }
 
@@ -123,6 +156,24 @@ TEST_P(Linear, MatMul) {
     weights.append(step.transposed_weights ? Shape{columns, depth} : Shape{depth, columns});
     const Operands o =
         make_operands(s, GetParam(), x, weights, weights.rank() - (step.transposed_weights ? 2 : 1), depth);
+    return matmul(s, step, o.x, o.weights, o.bias, o.output);
+  });
+}
+
+// Large enough to keep float16 weights as they are, and those of four bits in four.
+TEST_P(Linear, RowByNarrowWeights) {
+  expect_matches_reference(10, [](Sketch& s) {
+    const Shape weights{s.pick<int64_t>({257, 279, 300, 320}), s.pick<int64_t>({515, 640})};
+    MatMul step;
+    step.transposed_weights = s.chance(0.8);
+    step.dynamic = GetParam().dynamic;
+    const Shape stored = step.transposed_weights ? weights : Shape{weights[1], weights[0]};
+    Operands o = make_operands(s, GetParam(), {s.between(1, 2), weights[1]}, stored, step.transposed_weights ? 0 : 1,
+                               GetParam().weights == kInt8 ? 4 : weights[1]);
+    o.weights = s.fixed(o.weights->type, stored, GetParam().fill);
+    // Now and then the last one needs a fifth bit.
+    for (int64_t i = 0; GetParam().weights == kInt8 && i < stored.elements(); ++i) o.weights->as<int8_t>()[i] >>= 4;
+    if (GetParam().weights == kInt8 && s.chance(0.2)) o.weights->as<int8_t>()[stored.elements() - 1] = 8;
     return matmul(s, step, o.x, o.weights, o.bias, o.output);
   });
 }
@@ -174,6 +225,25 @@ TEST(LinearBytes, Winograd) {
         return s.chance(0.7) ? y : binary(s, Opcode::kMax, y, s.variable(type, y->shape));
       },
       {.kernels = "winograd_u8"});
+}
+
+TEST(LinearBytes, WinogradOnDotProducts) {
+  const auto has_both = [](const cpu::Tier* tier) {
+    return tier->byte_winograd != nullptr && tier->bytes.packed_rows == 4;
+  };
+  if (std::ranges::none_of(cpu::runnable_tiers(), has_both)) GTEST_SKIP() << "no tier here has both";
+  expect_matches_reference(4,
+                           [](Sketch& s) {
+                             const Shape image{1, s.between(27, 28), s.between(31, 32), s.pick<int64_t>({128, 157})};
+                             Conv step;
+                             step.window = {{.size = 3, .before = 1, .after = 1}, {.size = 3, .before = 1, .after = 1}};
+                             step.activation = s.activation();
+                             const Shape shape{s.pick<int64_t>({107, 128}), 3, 3, image[3]};
+                             Operand* x = s.variable(s.type(kUint8), image);
+                             Operand* weights = s.fixed(s.weight_type(s.pick({kInt8, kUint8}), shape, 0), shape);
+                             return conv(s, step, x, weights, s.fixed(kInt32, {shape[0]}), s.type(kUint8, 35));
+                           },
+                           {.kernels = "winograd_u8", .outruns_dot_products = true});
 }
 
 // The largest tiles leave 26 bits for a sum, which these fill, or would pass.

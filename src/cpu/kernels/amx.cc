@@ -56,10 +56,8 @@ template <Arithmetic kArithmetic, int kRows, int kVectors>
 RP_INLINE void finish_rows(const GemmTask& t, const I32 (*sums)[kVectors], size_t& done, size_t first, size_t rows) {
   for (; done + kRows <= rows; done += kRows) {
     Tile<kArithmetic, kRows, kVectors> tile;
-    tile.start(t, first + done);
-    tile.for_each_sum([&](int r, int v) RP_LAMBDA {
-      tile.sums[r][v] = as<I32>(as<U32>(tile.sums[r][v]) + as<U32>(sums[done + r][v]));
-    });
+    tile.for_each_sum([&](int r, int v) RP_LAMBDA { tile.sums[r][v] = sums[done + r][v]; });
+    tile.add_start(t, first + done);
     tile.finish(t, first + done);
   }
 }

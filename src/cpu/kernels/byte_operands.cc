@@ -6,18 +6,20 @@ namespace {
 
 // A widened element's high byte is zero, so it sums as two bytes.
 void sum_rows(const GemmTask& t, size_t depth, int32_t factor, int32_t* sums) {
+  const size_t rest = depth * kBytePasses % kVectorBytes;
+  const size_t whole = depth * kBytePasses - rest;
   for (size_t first = 0; first < t.row_count; first += kLanes) {
     const size_t rows = min<size_t>(t.row_count - first, kLanes);
     I32 totals[kLanes] = {};
     for (const DepthRun* run = t.runs; run != t.runs + t.run_count; ++run) {
-      for_each_vector<kVectorBytes>(depth * kBytePasses, [&](size_t i, size_t count) RP_LAMBDA {
-        const U8 wanted = kBytePasses == 1 ? ~U8{} : first_bytes(count);
-        RP_UNROLL
-        for (size_t r = 0; r < kLanes; ++r) {
-          if (r >= rows) break;
-          const std::byte* bytes = t.rows[first + r] + run->offset + i;
-          totals[r] = add_bytes(totals[r], kBytePasses == 1 ? load<U8>(bytes, count) : load<U8>(bytes) & wanted);
-        }
+      const auto add = [&](size_t offset, auto take) RP_LAMBDA {
+        for (size_t r = 0; r < rows; ++r) totals[r] = add_bytes(totals[r], take(t.rows[first + r] + offset));
+      };
+      for (size_t i = 0; i < whole; i += kVectorBytes)
+        add(run->offset + i, [](const std::byte* bytes) RP_LAMBDA { return load<U8>(bytes); });
+      if (rest == 0) continue;
+      add(run->offset + whole, [&](const std::byte* bytes) RP_LAMBDA {
+        return kBytePasses == 1 ? load<U8>(bytes, rest) : load<U8>(bytes) & first_bytes(rest);
       });
     }
     store(sums + first, sum_each(totals) * factor, 4 * rows);

@@ -28,7 +28,9 @@ RP_INLINE Sum load_factors(const void* address) {
 
 // GCC would convert each half apart.
 RP_INLINE U16 widen_to_shorts(HalfU8 bytes) {
-#if defined(RP_TIER_avx2)
+#if defined(RP_TIER_avx512)
+  return as<U16>(_mm512_cvtepu8_epi16(as<__m256i>(bytes)));
+#elif defined(RP_TIER_avx2) || defined(RP_TIER_avxvnni)
   return as<U16>(_mm256_cvtepu8_epi16(as<__m128i>(bytes)));
 #elif defined(RP_NEON)
   return as<U16>(vmovl_u8(as<uint8x8_t>(bytes)));

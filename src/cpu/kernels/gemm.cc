@@ -1,5 +1,7 @@
 #include <utility>
 
+#include "cpu/kernels/gemm_paired.h"
+#include "cpu/kernels/gemm_slim.h"
 #include "cpu/kernels/gemm_tile.h"
 
 namespace rp::cpu::RP_TIER {
@@ -10,6 +12,7 @@ template <Arithmetic kArithmetic, int kRows, int kVectors>
 [[gnu::noinline]] void multiply_rows(const GemmTask& task, size_t row, const std::byte* prefetch) {
   for (; row + kRows <= task.row_count; row += kRows) {
     Tile<kArithmetic, kRows, kVectors> tile;
+    if (kRows > 4 && afresh(task).prefetches_results) tile.prefetch_results(task, row);
     tile.start(afresh(task), row);
     tile.pin();
     add_panel<kArithmetic>(tile.sums, afresh(task), row, prefetch);
@@ -29,10 +32,51 @@ constexpr GemmKernel tile() {
   return {};
 }
 
+template <Arithmetic kArithmetic, int kVectors>
+void multiply_slim(const GemmTask& task) {
+  for (size_t row = 0; row < task.row_count; ++row) {
+    Tile<kArithmetic, 1, kVectors> tile;
+    tile.start(task, row);
+    add_slim_panel(tile.sums[0], task, row);
+    tile.finish(task, row);
+  }
+}
+
+template <Arithmetic kArithmetic, int kVectors>
+constexpr GemmKernel slim_tile() {
+  if constexpr (kHasSlimGemm<kArithmetic>) return {2, &multiply_slim<kArithmetic, kVectors>};
+  return {};
+}
+
+template <Arithmetic kArithmetic, int kRows, int kHalves>
+[[gnu::noinline]] void multiply_paired(const GemmTask& task, size_t row) {
+  for (; row + kRows <= task.row_count; row += kRows) {
+    Tile<kArithmetic, kRows, (kHalves + 1) / 2> tile;
+    sum_paired_panel<kHalves>(tile.sums, afresh(task), row);
+    tile.pin();
+    tile.add_start(afresh(task), row);
+    tile.finish(task, row);
+  }
+  if constexpr (kRows > 1) {
+    if (row < task.row_count) multiply_paired<kArithmetic, (kRows > 3 ? 3 : 1), kHalves>(task, row);
+  }
+}
+
+template <Arithmetic kArithmetic, int kHalves>
+constexpr GemmKernel paired_tile() {
+  if constexpr (kHasPairedGemm<kArithmetic>) {
+    return {8, [](const GemmTask& task) { multiply_paired<kArithmetic, 8, kHalves>(task, 0); }};
+  }
+  return {};
+}
+
 template <Arithmetic kArithmetic, int... kRows>
 constexpr GemmKernels tiles() {
   return []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
-    return GemmKernels{{tile<kArithmetic, kRows, kIndex + 1>()...}};
+    return GemmKernels{{tile<kArithmetic, kRows, kIndex + 1>()...},
+                       {slim_tile<kArithmetic, 1>(), slim_tile<kArithmetic, 2>(), slim_tile<kArithmetic, 3>(),
+                        slim_tile<kArithmetic, 4>()},
+                       {paired_tile<kArithmetic, 1>(), paired_tile<kArithmetic, 2>(), paired_tile<kArithmetic, 3>()}};
   }
   (std::make_integer_sequence<int, sizeof...(kRows)>());
 }

@@ -20,6 +20,14 @@ RP_INLINE Sum weights_of_pass(const std::byte* address, [[maybe_unused]] int pas
   }
 }
 
+template <Arithmetic kArithmetic, class Sum>
+RP_INLINE Sum add_step(Sum sum, Sum inputs, Sum weights) {
+#if defined(RP_TIER_avx512) || defined(RP_TIER_avxvnni)
+  if constexpr (kArithmetic == Arithmetic::kShorts) return add_short_products(sum, inputs, weights);
+#endif
+  return add_products(sum, inputs, weights);
+}
+
 template <Arithmetic kArithmetic, class Sum, int kRows, int kVectors>
 RP_INLINE void add_panel(Sum (&sums)[kRows][kVectors], const GemmTask& t, size_t row, const std::byte*& prefetch) {
   using Element = std::conditional_t<std::is_same_v<Sum, F32>, float, int32_t>;
@@ -43,11 +51,11 @@ RP_INLINE void add_panel(Sum (&sums)[kRows][kVectors], const GemmTask& t, size_t
         for (int r = 0; r < kRows; ++r) {
           const Sum input = splat(load<Element>(rows[r] + k + 4 * pass));
           RP_UNROLL
-          for (int v = 0; v < kVectors; ++v) sums[r][v] = add_products(sums[r][v], input, weights[v]);
+          for (int v = 0; v < kVectors; ++v) sums[r][v] = add_step<kArithmetic>(sums[r][v], input, weights[v]);
         }
       }
       // A tile of one vector has no load to spare, and weights so few that they need no help.
-      if constexpr (kVectors > 1) {
+      if (kVectors > 1 && (kRows > 2 || prefetch_step != 0)) {
         __builtin_prefetch(prefetch, 0, 2);
         if constexpr (kVectors * kVectorBytes > 128) __builtin_prefetch(prefetch + 64, 0, 2);
         prefetch += prefetch_step;

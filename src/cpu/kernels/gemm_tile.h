@@ -32,14 +32,42 @@ struct Tile {
 
   RP_INLINE void start(const GemmTask& t, size_t row) {
     const void* bias = kArithmetic == Arithmetic::kFloat ? static_cast<const void*>(t.bias) : t.integer_bias;
-    constexpr bool kBiased = kArithmetic == Arithmetic::kFloat || kArithmetic == Arithmetic::kBytes;
+    constexpr bool kBiased = kArithmetic != Arithmetic::kShorts;
     for_each_sum([&](int r, int v)
                      RP_LAMBDA { sums[r][v] = kBiased ? load<Sum>(static_cast<const Sum*>(bias) + v) : Sum{}; });
-    if constexpr (kArithmetic == Arithmetic::kBytes) {
+    if constexpr (kArithmetic == Arithmetic::kBytesToFloat) {
+      for_each_sum([&](int r, int v)
+                       RP_LAMBDA { sums[r][v] = as<I32>(as<U32>(sums[r][v]) * as<U32>(splat(t.row_terms[row + r]))); });
+    } else if constexpr (kArithmetic == Arithmetic::kBytes) {
       if (t.row_terms == nullptr) return;
       for_each_sum([&](int r, int v)
                        RP_LAMBDA { sums[r][v] = as<I32>(as<U32>(sums[r][v]) + as<U32>(splat(t.row_terms[row + r]))); });
     }
+  }
+
+  // For sums that were made from zero.
+  RP_INLINE void add_start(const GemmTask& t, size_t row) {
+    Tile first;
+    first.start(t, row);
+    for_each_sum([&](int r, int v) RP_LAMBDA {
+      using Wrapping = std::conditional_t<kArithmetic == Arithmetic::kFloat, F32, U32>;
+      sums[r][v] = as<Sum>(as<Wrapping>(sums[r][v]) + as<Wrapping>(first.sums[r][v]));
+    });
+  }
+
+  RP_INLINE static void prefetch_results(const GemmTask& t, size_t row) {
+    constexpr int kLines = (kVectors * (kArithmetic == Arithmetic::kBytes ? kLanes : kVectorBytes) + 63) / 64;
+    const auto prefetch = [row](const std::byte* address, size_t stride) RP_LAMBDA {
+      address += row * stride;
+      RP_UNROLL
+      for (int i = 0; i < kRows * kLines; ++i) {
+        __builtin_prefetch(address + i % kLines * 64, 1);
+        if (i % kLines == kLines - 1) keep_running(address += stride);
+      }
+    };
+    prefetch(t.output, t.output_stride);
+    if (kArithmetic != Arithmetic::kBytes && t.addend != nullptr && t.addend != t.output)
+      prefetch(t.addend, t.addend_stride);
   }
 
   RP_INLINE void finish(const GemmTask& t, size_t row) const {
@@ -60,9 +88,9 @@ struct Tile {
       if constexpr (kArithmetic == Arithmetic::kFloat) {
         values[r][v] = sums[r][v];
       } else {
-        const I32 centered = sums[r][v] + load<I32>(t.integer_bias + v * kLanes) * t.row_terms[row + r];
         const F32 scale = load<F32>(t.scales + v * kLanes) * t.row_scales[row + r];
-        values[r][v] = fma(to_float(centered), scale, load<F32>(t.bias + v * kLanes));
+        values[r][v] = fma(to_float(sums[r][v]), scale, load<F32>(t.bias + v * kLanes));
+        keep_in_register(values[r][v]);
       }
     });
     const size_t last_bytes = 4 * t.columns - (kVectors - 1) * kVectorBytes;

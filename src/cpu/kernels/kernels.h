@@ -27,6 +27,7 @@ namespace rp::cpu::RP_BASE_TIER {
 extern const GemmKernels kFloatGemmKernels;
 extern const DepthwiseKernels kFloatDepthwiseKernels;
 extern const WinogradKernels kWinogradKernels;
+extern const ByteWinogradKernels kByteWinogradKernels;
 extern const CopyKernels kCopyKernels;
 extern const MapKernels kMapKernels;
 extern const IntegerKernels kIntegerKernels;
@@ -43,13 +44,17 @@ RP_INLINE U8 first_bytes(size_t count) {
   return load<U8>(reinterpret_cast<const std::byte*>(kMasks) + kVectorBytes - count);
 }
 
+// Arm's dot product of bytes is four times as fast as its product of shorts, and x86's twice.
+#if defined(RP_NEON)
 inline constexpr bool kHasByteWinograd = kPackedRows == 2 && kKeeps<Part::kWinogradU8>;
+#else
+inline constexpr bool kHasByteWinograd = kKeeps<Part::kWinogradU8>;
+#endif
 
 extern const GemmKernels kByteGemmKernels;
 extern const GemmKernels kDynamicGemmKernels;
 extern const GemmKernels kShortGemmKernels;
 extern const ByteKernels kByteKernels;
-extern const ByteWinogradKernels kByteWinogradKernels;
 extern const DepthwiseKernels kByteDepthwiseKernels;
 extern const Tier kTier;
 #if defined(RP_TIER_avx512)

@@ -317,13 +317,51 @@ void softmax_across(const float* input, size_t rows, size_t length, float beta, 
   }
 }
 
+// How many make a batch that stays in the L1 cache from pass to pass.
+RP_INLINE size_t cached_rows(size_t length) { return clamp<size_t>(4096 / length, 1, kLanes); }
+
 void softmax(const float* input, size_t rows, size_t length, float beta, bool logarithm, float* output) {
   if (length <= kShortRow) return softmax_across(input, rows, length, beta, logarithm, output);
-  constexpr size_t kCachedFloats = 4096;
-  const size_t batch = clamp<size_t>(kCachedFloats / length, 1, kLanes);
+  const size_t batch = cached_rows(length);
   for (size_t first = 0; first < rows; first += batch) {
     softmax_batch(input + first * length, min(batch, rows - first), length, beta, logarithm, output + first * length);
   }
+}
+
+// As in softmax_batch(), rows share the work across lanes.
+void normalize_batch(const NormalizeTask& t, const float* input, size_t rows, float* output) {
+  const auto mean_of = [&](auto measure) RP_LAMBDA {
+    F32 totals[kLanes] = {};
+    for (size_t r = 0; r < rows; ++r) {
+      F32 parts[2] = {};
+      for_each_vector(t.length, [&](size_t i, size_t count) RP_LAMBDA {
+        const F32 part = parts[0] + first_lanes(measure(load<F32>(input + r * t.length + i, 4 * count), r), count, 0);
+        parts[0] = parts[1];
+        parts[1] = part;
+      });
+      totals[r] = parts[0] + parts[1];
+    }
+    return sum_each(totals) / static_cast<float>(t.length);
+  };
+  const F32 means = t.centers ? mean_of([](F32 x, size_t /*r*/) RP_LAMBDA { return x; }) : F32{};
+  const F32 inverses =
+      1.0F / sqrt(mean_of([&](F32 x, size_t r) RP_LAMBDA { return (x - means[r]) * (x - means[r]); }) + t.epsilon);
+  for (size_t r = 0; r < rows; ++r, input += t.length, output += t.length) {
+    const F32 mean = splat(means[r]);
+    const F32 inverse = splat(inverses[r]);
+    for_each_vector(t.length, [&](size_t i, size_t count) RP_LAMBDA {
+      const F32 factor = t.factors != nullptr ? load<F32>(t.factors + i, 4 * count) * inverse : inverse;
+      const F32 offset = t.offsets != nullptr ? load<F32>(t.offsets + i, 4 * count) : F32{};
+      store(output + i, fma(load<F32>(input + i, 4 * count) - mean, factor, offset), 4 * count);
+    });
+  }
+}
+
+void normalize(const NormalizeTask& task) {
+  const NormalizeTask t = task;
+  const size_t batch = cached_rows(t.length);
+  for (size_t first = 0; first < t.rows; first += batch)
+    normalize_batch(t, t.input + first * t.length, min(batch, t.rows - first), t.output + first * t.length);
 }
 
 constexpr bool kKeepsFolds = kKeepsAny<Part::kPool, Part::kReduce>;
@@ -348,6 +386,7 @@ constinit const ReduceKernels kReduceKernels{
     .find_peaks = only_if(kKeeps<Part::kReduce>, &find_peaks),
     .range = only_if(kKeepsAny<Part::kReduce, Part::kDynamicRange>, &range_of_row),
     .softmax = only_if(kKeeps<Part::kSoftmax>, &softmax),
+    .normalize = only_if(kKeeps<Part::kNormalization>, &normalize),
 };
 
 }  // namespace rp::cpu::RP_TIER

@@ -24,7 +24,7 @@ constexpr Tier assemble(const char* name, const MatrixKernels* matrix) {
           .float_depthwise = base::kFloatDepthwiseKernels,
           .byte_depthwise = kByteDepthwiseKernels,
           .winograd = base::kWinogradKernels,
-          .byte_winograd = kHasByteWinograd ? &kByteWinogradKernels : nullptr,
+          .byte_winograd = kHasByteWinograd && matrix == nullptr ? &base::kByteWinogradKernels : nullptr,
           .copy = base::kCopyKernels,
           .map = base::kMapKernels,
           .integers = base::kIntegerKernels,

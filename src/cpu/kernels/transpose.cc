@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "cpu/kernels/kernels.h"
 
 namespace rp::cpu::RP_TIER {
@@ -36,8 +38,91 @@ void transpose(const std::byte* from, size_t from_stride, std::byte* to, size_t 
   }
 }
 
+// Sixteen bytes, which every instruction set zips in one step for elements of any size.
+template <class Element>
+struct Piece {
+  static constexpr size_t kElements = 16 / sizeof(Element);
+  typedef Element Vector __attribute__((vector_size(16)));  // NOLINT(modernize-use-using): GCC drops it from an alias.
+  Vector elements;
+
+  template <size_t kHalf>
+  RP_INLINE Piece zip_with(Piece other) const {
+    return [&]<size_t... kIndex>(std::index_sequence<kIndex...>) RP_LAMBDA {
+      return Piece{__builtin_shufflevector(elements, other.elements,
+                                           (kHalf * kElements / 2 + kIndex / 2 + kIndex % 2 * kElements)...)};
+    }
+    (std::make_index_sequence<kElements>());
+  }
+};
+
+template <class Element>
+void transpose_singly(const std::byte* from, size_t from_stride, std::byte* to, size_t to_stride, size_t rows,
+                      size_t columns) {
+  for (size_t r = 0; r < rows; ++r) {
+    for (size_t c = 0; c < columns; ++c)
+      store(to + c * to_stride + r * sizeof(Element), load<Element>(from + r * from_stride + c * sizeof(Element)));
+  }
+}
+
+// The last square along each axis overlaps the one before.
+template <class Element>
+void transpose_pieces(const std::byte* from, size_t from_stride, std::byte* to, size_t to_stride, size_t rows,
+                      size_t columns) {
+  constexpr size_t kSide = Piece<Element>::kElements;
+  if (rows < kSide || columns < kSide)
+    return transpose_singly<Element>(from, from_stride, to, to_stride, rows, columns);
+  constexpr size_t kBand = 256;
+  for (size_t band = 0; band < rows; band += kBand) {
+    for (size_t c = 0; c < columns; c += kSide) {
+      for (size_t r = band; r < min(rows, band + kBand); r += kSide) {
+        const std::byte* source = from + min(r, rows - kSide) * from_stride + min(c, columns - kSide) * sizeof(Element);
+        std::byte* target = to + min(c, columns - kSide) * to_stride + min(r, rows - kSide) * sizeof(Element);
+        Piece<Element> square[kSide];
+        RP_UNROLL
+        for (size_t i = 0; i < kSide; ++i, keep_running(source += from_stride))
+          square[i] = load<Piece<Element>>(source);
+        RP_UNROLL
+        for (size_t round = 1; round < kSide; round *= 2) {
+          Piece<Element> zipped[kSide];
+          RP_UNROLL
+          for (size_t i = 0; i < kSide / 2; ++i) {
+            zipped[2 * i] = square[i].template zip_with<0>(square[i + kSide / 2]);
+            zipped[2 * i + 1] = square[i].template zip_with<1>(square[i + kSide / 2]);
+          }
+          RP_UNROLL
+          for (size_t i = 0; i < kSide; ++i) square[i] = zipped[i];
+        }
+        RP_UNROLL
+        for (size_t i = 0; i < kSide; ++i, keep_running(target += to_stride)) store(target, square[i]);
+      }
+    }
+  }
+}
+
+template <class Element>
+void interleave(const std::byte* from, size_t from_stride, std::byte* to, size_t to_stride, size_t rows,
+                size_t columns) {
+  const size_t bytes = columns * sizeof(Element);
+  if (bytes < 16) return transpose_singly<Element>(from, from_stride, to, to_stride, rows, columns);
+  for (size_t i = 0; i < bytes; i += 16) {
+    const size_t offset = min(i, bytes - 16);
+    const auto first = load<Piece<Element>>(from + offset);
+    const auto second = load<Piece<Element>>(from + from_stride + offset);
+    store(to + 2 * offset, first.template zip_with<0>(second));
+    store(to + 2 * offset + 16, first.template zip_with<1>(second));
+  }
+}
+
+constexpr bool kKeepsTransposes = kKeeps<Part::kTransposes>;
+
 }  // namespace
 
-constinit const CopyKernels kCopyKernels{.transpose_words = &transpose};
+constinit const CopyKernels kCopyKernels{
+    .transpose_words = &transpose,
+    .transpose_bytes = only_if(kKeepsTransposes, &transpose_pieces<uint8_t>),
+    .transpose_shorts = only_if(kKeepsTransposes || kKeeps<Part::kFloat16>, &transpose_pieces<uint16_t>),
+    .interleave = {only_if(kKeepsTransposes, &interleave<uint8_t>), only_if(kKeepsTransposes, &interleave<uint16_t>),
+                   only_if(kKeepsTransposes, &interleave<uint32_t>), only_if(kKeepsTransposes, &interleave<uint64_t>)},
+};
 
 }  // namespace rp::cpu::RP_TIER

@@ -93,6 +93,11 @@ RP_INLINE I32 add_products(I32 sum, I32 inputs, I32 weights) {
   return sum;
 }
 
+RP_INLINE I32 add_short_products(I32 sum, I32 inputs, I32 weights) {
+  __asm__("%{vex%} vpdpwssd %2, %1, %0" : "+x"(sum) : "x"(inputs), "x"(weights));
+  return sum;
+}
+
 RP_INLINE void pack_rows(const U8 (&rows)[kPackedRows], I32 (&packed)[4]) {
   const auto row = [&](int r) RP_LAMBDA {
     return _mm256_permutevar8x32_epi32(raw(rows[r]), raw(I32{0, 2, 4, 6, 1, 3, 5, 7}));

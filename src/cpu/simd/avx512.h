@@ -88,6 +88,11 @@ RP_INLINE I32 add_products(I32 sum, I32 inputs, I32 weights) {
   return sum;
 }
 
+RP_INLINE I32 add_short_products(I32 sum, I32 inputs, I32 weights) {
+  __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(inputs), "v"(weights));
+  return sum;
+}
+
 RP_INLINE void pack_rows(const U8 (&rows)[kPackedRows], I32 (&packed)[4]) {
   const __m512i a = across_quarters(raw(rows[0]));
   const __m512i b = across_quarters(raw(rows[1]));

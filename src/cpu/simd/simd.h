@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #define RP_INLINE [[gnu::always_inline]] inline
 #define RP_UNROLL _Pragma("GCC unroll 32")
@@ -151,10 +152,15 @@ RP_INLINE void keep_in_register([[maybe_unused]] V& value) {
 // One of the 1, 2 or 4 equal parts of a vector.
 template <int kParts>
 RP_INLINE auto part_of(U8 bytes, size_t index) {
+#if defined(RP_TIER_avx512)
+  if constexpr (kParts == 2) {  // GCC would take these halves through memory.
+    const auto words = as<I32>(bytes);
+    return as<HalfU8>(index == 0 ? __builtin_shufflevector(words, words, 0, 1, 2, 3, 4, 5, 6, 7)
+                                 : __builtin_shufflevector(words, words, 8, 9, 10, 11, 12, 13, 14, 15));
+  }
+#endif
   const std::byte* part = reinterpret_cast<const std::byte*>(&bytes) + index * kVectorBytes / kParts;
-  if constexpr (kParts == 1) return bytes;
-  if constexpr (kParts == 2) return load<HalfU8>(part);
-  if constexpr (kParts == 4) return load<NarrowU8>(part);
+  return load<std::conditional_t<kParts == 1, U8, std::conditional_t<kParts == 2, HalfU8, NarrowU8>>>(part);
 }
 
 // Lane i of the result folds all lanes of `vectors[i]`, in three operations a vector. It overwrites them.

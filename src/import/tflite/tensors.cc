@@ -29,6 +29,7 @@ Status read_quantization(const Table& table, Value& value) {
   }
   ChannelQuantization channels{.scales = scales.to_vector()};
   const IntegerRange range = integer_range(is_packed(type) ? DataType::kInt8 : type);
+  channels.zero_points.resize(scales.size());
   for (size_t i = 0; i < scales.size(); ++i) {
     const int64_t zero_point = zero_points[std::min(i, zero_points.size() - 1)];
     if (!std::isfinite(scales[i]) || scales[i] < 0 || zero_point < std::max<int64_t>(range.min, INT32_MIN) ||
@@ -36,7 +37,7 @@ Status read_quantization(const Table& table, Value& value) {
       return invalid_model("scale {} with zero point {} is not valid for {}; quantise the model again", scales[i],
                            zero_point, type);
     }
-    channels.zero_points.push_back(static_cast<int32_t>(zero_point));
+    channels.zero_points[i] = static_cast<int32_t>(zero_point);
   }
   if (scales.size() == 1) {
     if (scales[0] != 0) value.type = {type, scales[0], channels.zero_points[0]};
