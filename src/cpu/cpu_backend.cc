@@ -66,6 +66,8 @@ Status make_kernel(const Target& target, const Instruction& instruction, bool is
   if (kKeeps<Part::kSort> && kind == kSort) kernel = make_sort(target, instruction);
   if (kKeeps<Part::kAttention> && kind == kAttention) kernel = make_attention(target, instruction);
   if (kKeeps<Part::kNormalization> && kind == kNormalization) kernel = make_normalization(target, instruction);
+  if (kKeeps<Part::kSmallProducts> && has_small_products(instruction))
+    kernel = make_small_products(target, instruction);
   if (kKeeps<Part::kRecurrent> && kind == kRecurrent) return make_recurrent(target, instruction, kernel);
   if (kKeeps<Part::kIntegerLstm> && kind == kIntegerLstm) return make_integer_lstm(target, instruction, kernel);
   if (kKeeps<Part::kConv> && kind == kChain) return make_chain(target, instruction, &make_layer, kernel);

@@ -112,9 +112,9 @@ class Formula::FloatCompiler final : Compiler {
   using Compiler::add_step;
   Step& add_step(Opcode op, std::initializer_list<Place> sources) {
     const MapKernels::Function vector = kernels_.by_opcode[static_cast<int>(op)];
-    const int64_t cost = vector == nullptr                                              ? 500
-                         : (op >= kSqrt && op < kHardSwish) || op == kDiv || op == kPow ? 10
-                                                                                        : 2;
+    const int64_t cost = vector == nullptr                                                              ? 500
+                         : (op >= kSqrt && op < kHardSwish) || op == kDiv || op == kPow || op == kAtan2 ? 10
+                                                                                                        : 2;
     Step& step = add_step(vector != nullptr ? vector : &map_scalars, sources, cost);
     step.task.op = op;
     return step;

@@ -45,6 +45,7 @@ void add_linear(const Instruction& instruction, Parts& parts) {
     parts.add(Part::kNarrowConv);
   add_conversions(instruction.inputs[0]->type, parts);
   if (!linear_fits(instruction)) return;
+  if (has_small_products(instruction)) parts.add(Part::kSmallProducts);
   const Arithmetic arithmetic = arithmetic_of(instruction);
   const bool bytes = arithmetic == Arithmetic::kBytes;
   if (!bytes) parts.add(Part::kFormulas);  // Their kernels also pack weights and quantise inputs.

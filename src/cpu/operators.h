@@ -17,6 +17,8 @@ Status make_gemm(const Target& target, const Instruction& instruction, KernelPtr
 // Leaves `kernel` empty where the direct form is as good.
 Status try_winograd(const Target& target, const Instruction& instruction, KernelPtr& kernel);
 Status make_depthwise(const Target& target, const Instruction& instruction, KernelPtr& kernel);
+bool has_small_products(const Instruction& instruction);
+KernelPtr make_small_products(const Target& target, const Instruction& instruction);
 
 bool pool_fits(const Instruction& instruction);
 KernelPtr make_pool(const Target& target, const Instruction& instruction);

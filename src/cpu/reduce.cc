@@ -24,12 +24,14 @@ class FoldOperator final : public Kernel {
         y_(*instruction.outputs[0]),
         r_(*instruction.as<Reduce>()),
         bytes_(!is_float32(x_.type)),
-        piece_(r_.inner == 1 ? kRowPiece : kPiece),
+        piece_(piece_of(r_, x_)),
         pieces_(ceil_div(r_.length, piece_)),
         partial_size_(bytes_ && !adds(r_.mode) ? 1 : 4),
         scale_(x_.type.scale_at(0) / y_.type.scale_at(0) /
                (r_.mode == Mode::kMean ? static_cast<float>(r_.length) : 1)),
-        tasks_(std::min(r_.outer * pieces_, target.tasks_for(static_cast<int64_t>(x_.bytes()) / (2 * tier_.lanes)))) {
+        tasks_(target.tasks_for(static_cast<int64_t>(x_.bytes()) / (2 * tier_.lanes))),
+        channel_parts_(std::clamp<int64_t>(tasks_ / (r_.outer * pieces_), 1, ceil_div(r_.inner, kChannelStep))) {
+    tasks_ = std::min(tasks_, r_.outer * pieces_);
     const ReduceKernels& kernels = tier_.reduce;
     const bool is_max = r_.mode == Mode::kMax;
     fold_partials_ = adds(r_.mode) ? kernels.sum_floats
@@ -42,8 +44,8 @@ class FoldOperator final : public Kernel {
   }
 
   Status run(ThreadPool& pool, std::byte* scratch) override {
-    pool.run(tasks_, [&](int64_t task, int /*thread*/) {
-      const Share share(r_.outer * pieces_, tasks_, task);
+    pool.run(tasks_ * channel_parts_, [&](int64_t task, int /*thread*/) {
+      const Share share(r_.outer * pieces_, tasks_, task / channel_parts_);
       if (r_.inner == 1 && bytes_) {
         const float offset =
             static_cast<float>(y_.type.zero_point) - scale_ * static_cast<float>(r_.length * x_.type.zero_point);
@@ -55,14 +57,23 @@ class FoldOperator final : public Kernel {
         return tier_.reduce.sum_rows(x_.as<float>() + share.first * r_.length, static_cast<size_t>(share.size()),
                                      static_cast<size_t>(r_.length), scale_, y_.as<float>() + share.first);
       }
-      for (int64_t index = share.first; index < share.end; ++index) fold_piece(index, scratch);
+      for (int64_t index = share.first; index < share.end; ++index) fold_piece(index, task % channel_parts_, scratch);
     });
     for (int64_t outer = 0; pieces_ > 1 && outer < r_.outer; ++outer) join_pieces(outer, scratch);
     return {};
   }
 
  private:
-  static constexpr int64_t kPiece = 256;
+  static constexpr int64_t kChannelStep = 64;
+
+  // Threads that each wrote some lines of an image should each sum those, so a large one has eight pieces at least.
+  static int64_t piece_of(const Reduce& r, const Operand& x) {
+    constexpr int64_t kLongest = 256;
+    constexpr size_t kLargeImage = 64 << 10;
+    if (r.inner == 1) return kRowPiece;
+    const bool shared = r.outer == 1 && r.length >= kLongest / 2 && x.bytes() >= kLargeImage;
+    return shared ? std::min(ceil_div(r.length, 8), kLongest) : kLongest;
+  }
 
   PoolTask task_for(const std::byte* input, int64_t length, int64_t element_size, std::byte* output,
                     bool to_bytes) const {
@@ -79,7 +90,7 @@ class FoldOperator final : public Kernel {
             .max = to_bytes ? 255 : Clamp{}.max};
   }
 
-  void fold_piece(int64_t index, std::byte* partials) const {
+  void fold_piece(int64_t index, int64_t channel_part, std::byte* partials) const {
     const bool whole = pieces_ == 1;
     const int64_t size = bytes_ ? 1 : 4;
     const int64_t start = whole ? 0 : index % pieces_ * piece_;
@@ -91,6 +102,11 @@ class FoldOperator final : public Kernel {
     if (r_.inner == 1)
       return fold_row(reinterpret_cast<const float*>(input), length, *reinterpret_cast<float*>(output));
     PoolTask task = task_for(input, length, size, output, bytes_ && (whole || !adds(r_.mode)));
+    const Share steps(ceil_div(r_.inner, kChannelStep), channel_parts_, channel_part);
+    const int64_t channel = steps.first * kChannelStep;
+    task.input += channel * size;
+    task.output += channel * (whole ? size : partial_size_);
+    task.channels = static_cast<size_t>(std::min(steps.end * kChannelStep, r_.inner) - channel);
     if (!whole) task.scale = 1;
     task.offset = static_cast<float>(whole ? y_.type.zero_point : 0) -
                   task.scale * static_cast<float>(length * x_.type.zero_point);
@@ -133,6 +149,7 @@ class FoldOperator final : public Kernel {
   int64_t partial_size_;
   float scale_;
   int64_t tasks_;
+  int64_t channel_parts_;
   ReduceKernels::PoolFunction fold_input_;
   ReduceKernels::PoolFunction fold_partials_;
 };

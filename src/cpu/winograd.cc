@@ -27,8 +27,9 @@ class WinogradOperator final : public Kernel {
         tile_rows_(ceil_div(g_.out_height, tiling.y->outputs)),
         tile_columns_(ceil_div(g_.out_width, tiling.x->outputs)),
         tiles_(g_.images * tile_rows_ * tile_columns_),
+        column_threads_(choose_column_threads(target)),
         panels_(choose_panels(target.tier, bytes_ ? Arithmetic::kShorts : Arithmetic::kFloat, g_.columns, tiles_,
-                              is_large(target) ? target.threads : 1)),
+                              column_threads_)),
         row_bytes_(round_up(point_size_ * g_.depth, kSumSize * target.tier.lanes)),
         prepared_(target.threads) {
     choose_blocks(target);
@@ -54,12 +55,12 @@ class WinogradOperator final : public Kernel {
   Status run(ThreadPool& pool, std::byte* scratch) override {
     prepared_.reset();
     pool.run(blocks_ * column_parts_, [&](int64_t task, int thread) {
-      const Share tiles(tiles_, blocks_, task % blocks_);
+      const Share tiles(tiles_, blocks_, task / column_parts_);
       std::byte* own = scratch_.of(scratch, thread);
-      if (prepared_.change(thread, task % blocks_)) {
+      if (prepared_.change(thread, task / column_parts_)) {
         for_each_strip(tiles, [&](const Strip& strip) { to_points(strip, own); });
       }
-      const Share share(static_cast<int64_t>(panels_.size()), column_parts_, task / blocks_);
+      const Share share(static_cast<int64_t>(panels_.size()), column_parts_, task % column_parts_);
       for (int64_t index = share.first; index < share.end; ++index) {
         const Panel& panel = panels_[static_cast<size_t>(index)];
         multiply(panel, tiles.size(), own);
@@ -86,6 +87,25 @@ class WinogradOperator final : public Kernel {
   // Whether the weights are too many for each thread to read them all.
   bool is_large(const Target& target) const { return weight_bytes() > static_cast<int64_t>(target.l2_bytes) / 2; }
 
+  // How many threads share a block of tiles. Each takes all of it to the points, and then reads only its own weights.
+  int choose_column_threads(const Target& target) const {
+    constexpr double kCyclesPerPoint = 16;  // For a vector of it, whose input comes from another core.
+    constexpr double kBytesPerCycle = 6;
+    const double vector_bytes = kSumSize * target.tier.lanes;
+    const auto tiles = static_cast<double>(tiles_) / target.threads;
+    const auto weights = static_cast<double>(weight_bytes());
+    const double transform =
+        tiles * static_cast<double>(tiling_.points() * depth_bytes()) / vector_bytes * kCyclesPerPoint;
+    const auto cycles = [&](int sharers) {
+      return transform * sharers + std::max(tiles * weights / vector_bytes / 2, weights / sharers / kBytesPerCycle);
+    };
+    int best = 1;
+    for (int sharers = 2; is_large(target) && sharers <= target.threads; ++sharers) {
+      if (target.threads % sharers == 0 && cycles(sharers) < cycles(best)) best = sharers;
+    }
+    return best;
+  }
+
   void choose_blocks(const Target& target) {
     const int64_t tile_bytes = tiling_.points() * (row_bytes_ + kSumSize * panels_[0].width);
     const auto l2 = static_cast<int64_t>(target.l2_bytes);
@@ -95,10 +115,9 @@ class WinogradOperator final : public Kernel {
         !is_large(target) ? std::max(l2 / 4 / tile_bytes, 2 * rows) : std::max(l2 * 3 / 4 / tile_bytes, int64_t{28});
     blocks_ = ceil_div(tiles_, most);
     if (target.tasks_for(tiles_ * weight_bytes() / (kSumSize * target.tier.lanes)) > 1) {
-      if (blocks_ < target.threads && is_large(target)) {
-        column_parts_ = std::min(static_cast<int64_t>(panels_.size()), int64_t{2} * target.threads);
-      }
-      blocks_ = std::min(round_up(blocks_, ceil_div<int64_t>(target.threads, column_parts_)), tiles_);
+      column_parts_ = std::min<int64_t>(std::ssize(panels_), column_threads_ > 1 ? 2 * column_threads_ : 1);
+      const int64_t teams = target.threads / std::min<int64_t>(column_threads_, column_parts_);
+      blocks_ = std::min(round_up(blocks_, teams), tiles_);
     }
     block_tiles_ = ceil_div(tiles_, blocks_);
     // A strip's lines pass through the L1 cache.
@@ -261,6 +280,7 @@ class WinogradOperator final : public Kernel {
   int64_t tile_rows_;
   int64_t tile_columns_;
   int64_t tiles_;
+  int column_threads_;
   std::vector<Panel> panels_;
   int64_t row_bytes_;  // Of one tile at one point.
   WeightStore::Packed packed_;

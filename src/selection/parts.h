@@ -51,6 +51,7 @@ enum class Part : uint8_t {
   kRecurrent,
   kReduce,
   kResize,
+  kSmallProducts,
   kSoftmax,
   kSort,
   kTransposes,  // Of bytes and shorts, and of two rows.
@@ -107,6 +108,7 @@ kernel pool
 kernel recurrent
 kernel reduce
 kernel resize
+kernel small_products
 kernel softmax
 kernel sort
 kernel transposes

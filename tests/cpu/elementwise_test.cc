@@ -72,6 +72,21 @@ TEST(Elementwise, BinaryFloatsBroadcast) {
   }
 }
 
+TEST(Elementwise, AnglesInEveryDirection) {
+  expect_matches_reference(8,
+                           [](Sketch& s) {
+                             const auto side = [&] {
+                               Operand* values = s.fixed(kFloat32, {301});
+                               for (float& value : values->span<float>())
+                                 value *= s.chance(0.7) ? 1 : s.pick<float>({0, 1e-35F, 1e-6F, 3e38F, INFINITY, NAN});
+                               return s.variable_like(*values);
+                             };
+                             Operand* y = side();
+                             return binary(s, Opcode::kAtan2, y, side());
+                           },
+                           {.tolerance = 2e-7});
+}
+
 TEST(Elementwise, SinesOfLargeAngles) {
   expect_matches_reference(12,
                            [](Sketch& s) {

@@ -160,6 +160,25 @@ TEST_P(Linear, MatMul) {
   });
 }
 
+TEST(LinearBatches, OfSmallMatrices) {
+  expect_matches_reference(
+      30,
+      [](Sketch& s) {
+        const DataType data = s.pick({kFloat32, kUint8, kUint8});
+        const int64_t depth = s.between(1, 5);
+        const int64_t columns = s.between(1, 5);
+        MatMul step;
+        step.transposed_weights = s.chance(0.5);
+        step.activation = s.activation();
+        Operand* x = s.variable(s.type(data), {s.pick<int64_t>({1, 3}), 50, s.between(1, 6), depth});
+        Shape shape{s.pick<int64_t>({1, 3}), 50};
+        shape.append(step.transposed_weights ? Shape{columns, depth} : Shape{depth, columns});
+        Operand* weights = s.variable(s.type(data == kUint8 && s.chance(0.5) ? kInt8 : data), shape);
+        return matmul(s, step, x, weights, nullptr, s.type(data, 1.5F));
+      },
+      {.kernel_of_team = "small_products"});
+}
+
 // Large enough to keep float16 weights as they are, and those of four bits in four.
 TEST_P(Linear, RowByNarrowWeights) {
   expect_matches_reference(10, [](Sketch& s) {

@@ -66,6 +66,15 @@ TEST(Reduce, AnyAxes) {
   });
 }
 
+TEST(Reduce, ImagesThatThreadsShare) {
+  expect_matches_reference(16, [](Sketch& s) {
+    const DataType data = s.pick({kFloat32, kUint8});
+    const int64_t side = s.pick<int64_t>({7, 13, 29});
+    Operand* x = s.variable(s.type(data), {1, side, side, side == 7 ? s.between(3000, 5000) : s.between(100, 700)});
+    return reduce(s, s.pick({Reduce::Mode::kMean, Reduce::Mode::kMax}), x, 0b110, x->type);
+  });
+}
+
 TEST(Reduce, FirstOfEqualValuesWins) {
   expect_matches_reference(20, [](Sketch& s) {
     Operand* x = random_image(s, s.pick({kFloat32, kInt8, kUint8}));

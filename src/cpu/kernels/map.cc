@@ -37,6 +37,7 @@ RP_INLINE F32 compute(const MapTask& t, F32 a, [[maybe_unused]] F32 b, [[maybe_u
   if constexpr (kOp == kDiv) return a / b;
   if constexpr (kOp == kFloorDiv) return floor(a / b);
   if constexpr (kOp == kPow) return pow(a, b);
+  if constexpr (kOp == kAtan2) return atan2(a, b);
   if constexpr (kOp == kMin) return min(a, b);
   if constexpr (kOp == kMax) return max(a, b);
   if constexpr (kOp == kSquaredDifference) return (a - b) * (a - b);
@@ -210,9 +211,9 @@ constexpr MapKernels with_opcodes(MapKernels kernels) {
 using enum Opcode;
 
 constinit const MapKernels kMapKernels =
-    with_opcodes<kClamp, kQuantize, kAbs, kNeg, kSign, kSin, kCos, kFloorDiv, kPow, kNot, kFloor, kCeil, kRound, kSqrt,
-                 kRsqrt, kExp, kLog, kTanh, kLogistic, kElu, kGelu, kGeluTanh, kHardSwish, kAdd, kSub, kMul, kDiv, kMin,
-                 kMax, kSquaredDifference, kPrelu, kEqual, kNotEqual, kLess, kLessEqual, kSelect>({
+    with_opcodes<kClamp, kQuantize, kAbs, kNeg, kSign, kSin, kCos, kFloorDiv, kPow, kAtan2, kNot, kFloor, kCeil, kRound,
+                 kSqrt, kRsqrt, kExp, kLog, kTanh, kLogistic, kElu, kGelu, kGeluTanh, kHardSwish, kAdd, kSub, kMul,
+                 kDiv, kMin, kMax, kSquaredDifference, kPrelu, kEqual, kNotEqual, kLess, kLessEqual, kSelect>({
         .swish = only_if(kKeeps<kMul, kLogistic>, &map_swish),
         .multiply_add = only_if(kKeeps<kMul, kAdd>, &multiply_add),
         .load_uint8 = only_if(kKeepsBytes, &load_integers<NarrowU8>),

@@ -130,6 +130,20 @@ RP_INLINE F32 pow(F32 base, F32 exponent) {
   return mend(exp(logarithm), abs(logarithm) <= kLimit, [=](int i) { return __builtin_powf(base[i], exponent[i]); });
 }
 
+// The smaller side over the larger, or past tan(pi / 8) its difference from 1 over its sum, where Taylor's series does.
+RP_INLINE F32 atan2(F32 y, F32 x) {
+  constexpr float kPi = 3.14159265F;
+  const F32 small = min(abs(x), abs(y));
+  const F32 large = max(abs(x), abs(y));
+  const I32 steep = small > large * 0.414213562F;
+  const F32 t = (steep ? small - large : small) / (steep ? small + large : large);
+  const F32 series = polynomial(t * t, -1.0F / 3, 1.0F / 5, -1.0F / 7, 1.0F / 9, -1.0F / 11, 1.0F / 13, -1.0F / 15);
+  F32 angle = fma(t * t * t, series, t) + (steep ? splat(kPi / 4) : F32{});
+  angle = abs(y) > abs(x) ? kPi / 2 - angle : angle;
+  const I32 plain = (abs(x) + abs(y) < kInfinity) & (large > 0x1p-100F);
+  return mend(with_sign_of(x < 0 ? kPi - angle : angle, y), plain, [=](int i) { return __builtin_atan2f(y[i], x[i]); });
+}
+
 // The tail of the normal distribution is within 1e-7, by formula 26.2.17 of Abramowitz and Stegun.
 RP_INLINE F32 gelu(F32 x) {
   constexpr float kDensity = 0.39894228F;
