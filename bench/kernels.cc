@@ -86,7 +86,8 @@ class Suite {
             });
       }
     }
-    add("transpose", 64 * 64, 0, [this] { tier_.copy.transpose_words(area(0), 256, area(2), 256, 64, 64); });
+    add("transpose/bytes", 64 * 64, 0, [this] { tier_.copy.transpose_bytes(area(0), 64, area(2), 64, 64, 64); });
+    add("transpose/words", 64 * 64, 0, [this] { tier_.copy.transpose_words(area(0), 256, area(2), 256, 64, 64); });
   }
 
   void add_depthwise() const {
@@ -205,6 +206,8 @@ class Suite {
     add("blend/u8", 2048, 0, [=] { reduce.blend_to_bytes(stretch.line, stretch.line, 0.5F, 2048, area(2)); });
     add("sum_rows", 2048, 0, [=] { reduce.sum_rows(area_of<float>(0), 16, 128, 0, area_of<float>(2)); });
     add("sum_byte_rows", 2048, 0, [=] { reduce.sum_byte_rows(area(0), 16, 128, 0, 0, area(2)); });
+    add("max_rows", 2048, 0, [=] { reduce.max_rows(area_of<float>(0), 16, 128, 1, area_of<float>(2)); });
+    add("max_byte_rows", 2048, 0, [=] { reduce.max_byte_rows(area(0), 16, 128, 1, area(2)); });
     add("find_peaks", 2048, 0, [=] { reduce.find_peaks(area_of<float>(0), 16, 128, 1, area_of<int32_t>(2)); });
     add("normalize", 2048, 0, [=] {
       reduce.normalize({area_of<float>(0), area_of<float>(2), 16, 128, nullptr, nullptr, 1, true});

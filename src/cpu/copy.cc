@@ -87,16 +87,26 @@ void transpose_rows(const Block& block, const std::byte* from, std::byte* to, in
                   static_cast<size_t>(block.column.extent), static_cast<size_t>(rows));
 }
 
+void transpose_columns(const Block& block, const std::byte* from, std::byte* to, int64_t rows) {
+  block.transpose(from, static_cast<size_t>(block.row.from), to, static_cast<size_t>(block.column.to),
+                  static_cast<size_t>(rows), static_cast<size_t>(block.column.extent));
+}
+
 // Null where no vector kernel would gain.
 CopyKernels::Transpose transposer(const Tier& tier, const Block& block) {
   const auto piece = static_cast<int64_t>(block.piece);
   if (block.column.to != piece || block.row.from != piece || block.column.from <= 0 || block.row.to <= 0)
     return nullptr;
-  if (block.column.extent == 2 && block.row.to == 2 * piece && piece <= 8 && std::has_single_bit(block.piece))
-    return tier.copy.interleave[std::countr_zero(block.piece)];
+  if (piece > 8 || !std::has_single_bit(block.piece)) return nullptr;
+  const int size = std::countr_zero(block.piece);
+  const bool fills_lines = block.row.to == block.column.extent * piece;
+  if (block.column.extent == 2 && fills_lines) return tier.copy.of_two_rows[size];
+  if (piece == 8) return nullptr;
+  if (block.column.extent == 3 && fills_lines) return tier.copy.of_three_rows[size];
+  if (block.row.extent == 3 && block.column.from == 3 * piece) return tier.copy.of_three_columns[size];
   const int64_t side = std::min(block.column.extent, block.row.extent);
   if (piece == 4) return 2 * side >= tier.lanes ? tier.copy.transpose_words : nullptr;
-  return piece > 2 || side * piece < 16 ? nullptr : piece == 1 ? tier.copy.transpose_bytes : tier.copy.transpose_shorts;
+  return side * piece < 16 ? nullptr : piece == 1 ? tier.copy.transpose_bytes : tier.copy.transpose_shorts;
 }
 
 Block plan_block(const Tier& tier, const Region& region, int64_t size) {
@@ -122,7 +132,10 @@ Block plan_block(const Tier& tier, const Region& region, int64_t size) {
   const auto dense = std::find_if(axes.begin(), axes.end(), [&](const CopyAxis& axis) { return axis.from == piece; });
   if (!axes.empty()) block.row = take(dense != axes.end() ? dense : axes.end() - 1);
   block.transpose = transposer(tier, block);
-  if (block.transpose != nullptr) {
+  if (block.transpose != nullptr && block.row.extent == 3 && block.column.extent > 3) {  // Tasks share the long axis.
+    std::swap(block.row, block.column);
+    block.function = &transpose_columns;
+  } else if (block.transpose != nullptr) {
     block.function = &transpose_rows;
   } else if (block.column.from == 0 && block.row.from == 0 && block.column.to == piece) {
     block.function = &fill_rows;

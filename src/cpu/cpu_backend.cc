@@ -105,7 +105,9 @@ class CpuBackend final : public Backend {
     if (kKeeps<Part::kSoftmax, Opcode::kMul> || kKeeps<Part::kSoftmax, Opcode::kDiv>) absorb_softmax_scale(program);
     if (kKeeps<Part::kAttention>) recognize_attention(program);
     remove_dead_instructions(program);
-    RP_TRY(fuse_epilogues(program, tuned));
+    RP_TRY(fuse_epilogues(program, [](const Instruction& instruction) {
+      return has_kernel(instruction) && !(kKeeps<Part::kSmallProducts> && has_small_products(instruction));
+    }));
     if (kKeeps<Part::kConv>) form_chains(target_, program, tuned);
     return {};
   }

@@ -46,6 +46,7 @@ class FoldOperator final : public Kernel {
   Status run(ThreadPool& pool, std::byte* scratch) override {
     pool.run(tasks_ * channel_parts_, [&](int64_t task, int /*thread*/) {
       const Share share(r_.outer * pieces_, tasks_, task / channel_parts_);
+      if (r_.inner == 1 && pieces_ == 1 && !adds(r_.mode)) return pick_from_rows(share);
       if (r_.inner == 1 && bytes_) {
         const float offset =
             static_cast<float>(y_.type.zero_point) - scale_ * static_cast<float>(r_.length * x_.type.zero_point);
@@ -111,6 +112,17 @@ class FoldOperator final : public Kernel {
     task.offset = static_cast<float>(whole ? y_.type.zero_point : 0) -
                   task.scale * static_cast<float>(length * x_.type.zero_point);
     fold_input_(task);
+  }
+
+  void pick_from_rows(Share rows) const {
+    const auto count = static_cast<size_t>(rows.size());
+    const auto length = static_cast<size_t>(r_.length);
+    const float sign = r_.mode == Mode::kMax ? 1.0F : -1.0F;
+    if (bytes_) {
+      return tier_.reduce.max_byte_rows(x_.as<std::byte>() + rows.first * r_.length, count, length, sign,
+                                        y_.as<std::byte>() + rows.first);
+    }
+    tier_.reduce.max_rows(x_.as<float>() + rows.first * r_.length, count, length, sign, y_.as<float>() + rows.first);
   }
 
   void fold_row(const float* row, int64_t length, float& result) const {
@@ -248,7 +260,7 @@ bool reduce_fits(const Instruction& instruction) {
     return (is_float32(x) || x.data == DataType::kUint8) && (y.data == DataType::kInt32 || y.data == DataType::kInt64);
   }
   if (is_float32(x)) return is_float32(y);
-  if (reduce.inner == 1 && (!adds(reduce.mode) || reduce.length > kRowPiece)) return false;
+  if (reduce.inner == 1 && reduce.length > kRowPiece) return false;
   return is_quantized_uint8(x) && (adds(reduce.mode) ? is_quantized_uint8(y) : x == y);
 }
 

@@ -293,7 +293,8 @@ struct CopyKernels {
   Transpose transpose_words;
   // The rest may be null.
   Transpose transpose_bytes, transpose_shorts;
-  Transpose interleave[4];  // For two rows, to an output without gaps. By the logarithm of the elements' size.
+  // By the logarithm of the elements' size. The side that has so few elements in a line has no gaps.
+  Transpose of_two_rows[4], of_three_rows[3], of_three_columns[3];
 };
 
 // ---- Windows and reductions ----
@@ -352,6 +353,9 @@ struct ReduceKernels {
   void (*sum_rows)(const float* input, size_t rows, size_t length, float scale, float* sums);
   // `sum * scale + offset`, rounded to a byte.
   void (*sum_byte_rows)(const std::byte* input, size_t rows, size_t length, float scale, float offset, std::byte* sums);
+  // The largest of each row, or with a `sign` of -1 the smallest. NaN is never it.
+  void (*max_rows)(const float* input, size_t rows, size_t length, float sign, float* peaks);
+  void (*max_byte_rows)(const std::byte* input, size_t rows, size_t length, float sign, std::byte* peaks);
   // Where the largest of `sign` times each row first stands. NaN is never it.
   void (*find_peaks)(const float* input, size_t rows, size_t length, float sign, int32_t* positions);
   void (*range)(const float* row, size_t length, float& min, float& max);

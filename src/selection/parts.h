@@ -54,7 +54,7 @@ enum class Part : uint8_t {
   kSmallProducts,
   kSoftmax,
   kSort,
-  kTransposes,  // Of bytes and shorts, and of two rows.
+  kTransposes,  // Of bytes and shorts, and of two or three lines.
   kWinograd,
   kWinogradU8,
 

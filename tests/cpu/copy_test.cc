@@ -36,8 +36,8 @@ TEST(Copy, TransposesOfEachSizeAndWidth) {
   expect_matches_reference(
       80,
       [](Sketch& s) {
-        const Shape shape{s.between(1, 2), s.pick<int64_t>({2, 2, 3, 8, 16, 37, 270}),
-                          s.pick<int64_t>({3, 16, 21, 140}), s.pick<int64_t>({1, 1, 2})};
+        const Shape shape{s.between(1, 2), s.pick<int64_t>({2, 2, 3, 3, 8, 16, 37, 270}),
+                          s.pick<int64_t>({3, 3, 16, 21, 140}), s.pick<int64_t>({1, 1, 2})};
         return transpose(s, s.variable(s.pick({kFloat32, kUint8, kUint8, kInt16}), shape), {0, 2, 1, 3});
       },
       kExact);

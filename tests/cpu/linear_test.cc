@@ -164,7 +164,7 @@ TEST(LinearBatches, OfSmallMatrices) {
   expect_matches_reference(
       30,
       [](Sketch& s) {
-        const DataType data = s.pick({kFloat32, kUint8, kUint8});
+        const DataType data = s.pick({kFloat32, kUint8, kInt8});
         const int64_t depth = s.between(1, 5);
         const int64_t columns = s.between(1, 5);
         MatMul step;

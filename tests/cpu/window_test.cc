@@ -66,6 +66,17 @@ TEST(Reduce, AnyAxes) {
   });
 }
 
+TEST(Reduce, ExtremesOfRows) {
+  expect_matches_reference(24,
+                           [](Sketch& s) {
+                             Operand* x = s.variable(s.type(s.pick({kFloat32, kUint8})),
+                                                     {s.between(1, 40), s.pick<int64_t>({2, 7, 16, 64, 80, 131})},
+                                                     s.pick({Fill::kRandom, Fill::kPositive}));
+                             return reduce(s, s.pick({Reduce::Mode::kMax, Reduce::Mode::kMin}), x, 0b10, x->type);
+                           },
+                           {.tolerance = 0, .steps = 0, .kernels = "reduce"});
+}
+
 TEST(Reduce, ImagesThatThreadsShare) {
   expect_matches_reference(16, [](Sketch& s) {
     const DataType data = s.pick({kFloat32, kUint8});

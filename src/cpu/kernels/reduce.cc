@@ -202,24 +202,61 @@ void sum_byte_rows(const std::byte* input, size_t rows, size_t length, float sca
   }
 }
 
+// Lane r is the largest `measure(values, r, index)` of row r.
+template <class Measure>
+RP_INLINE F32 largest_of_rows(const float* input, size_t rows, size_t length, float sign, Measure measure) {
+  F32 partials[kLanes] = {};
+  for (size_t r = 0; r < rows; ++r) {
+    F32 peak = splat(-kInfinity);
+    for_each_vector(length, [&](size_t i, size_t count) RP_LAMBDA {
+      const F32 values = load<F32>(input + r * length + i, 4 * count) * sign;
+      peak = max(measure(first_lanes(values, count, -kInfinity), r, i), peak);
+    });
+    partials[r] = peak;
+  }
+  return fold_each(partials, [](F32 a, F32 b) { return max(a, b); });
+}
+
+[[gnu::noinline]] F32 peaks_of_rows(const float* input, size_t rows, size_t length, float sign) {
+  return largest_of_rows(input, rows, length, sign,
+                         [](F32 values, size_t /*r*/, size_t /*i*/) RP_LAMBDA { return values; });
+}
+
+void max_float_rows(const float* input, size_t rows, size_t length, float sign, float* peaks) {
+  for (size_t first = 0; first < rows; first += kLanes) {
+    const size_t batch = min<size_t>(rows - first, kLanes);
+    store(peaks + first, peaks_of_rows(input + first * length, batch, length, sign) * sign, 4 * batch);
+  }
+}
+
+void max_byte_rows(const std::byte* input, size_t rows, size_t length, float sign, std::byte* peaks) {
+  const std::byte* end = input + rows * length;
+  const uint8_t flip = sign < 0 ? 0xff : 0;
+  for (size_t first = 0; first < rows; first += kLanes) {
+    const size_t batch = min<size_t>(rows - first, kLanes);
+    U8 partials[kLanes] = {};
+    for (size_t r = 0; r < batch; ++r, input += length) {
+      U8 peak{};
+      for_each_vector<kVectorBytes>(length, [&](size_t i, size_t count) RP_LAMBDA {
+        const bool room = count == kVectorBytes || end - input - static_cast<ptrdiff_t>(i) >= kVectorBytes;
+        peak = max(((room ? load<U8>(input + i) : load<U8>(input + i, count)) ^ flip) & first_bytes(count), peak);
+      });
+      partials[r] = peak;
+    }
+    U8 peak = fold_each(partials, [](U8 a, U8 b) { return max(a, b); });
+    peak = max(peak, as<U8>(as<U32>(peak) >> 16));
+    const auto result = as<I32>(as<U32>(max(peak, as<U8>(as<U32>(peak) >> 8)) ^ flip) & 0xffU);
+    store(peaks + first, part_of<4>(pack_bytes(result, result, result, result), 0), batch);
+  }
+}
+
 // Positions are counted in floats, downwards, so that both passes look for a maximum.
 void find_peaks(const float* input, size_t rows, size_t length, float sign, int32_t* positions) {
   for (size_t first = 0; first < rows; first += kLanes) {
     const size_t batch = min<size_t>(rows - first, kLanes);
-    const auto largest = [&](auto measure) RP_LAMBDA {
-      F32 partials[kLanes] = {};
-      for (size_t r = 0; r < batch; ++r) {
-        F32 peak = splat(-kInfinity);
-        for_each_vector(length, [&](size_t i, size_t count) RP_LAMBDA {
-          const F32 values = load<F32>(input + (first + r) * length + i, 4 * count) * sign;
-          peak = max(measure(first_lanes(values, count, -kInfinity), r, i), peak);
-        });
-        partials[r] = peak;
-      }
-      return fold_each(partials, [](F32 a, F32 b) { return max(a, b); });
-    };
-    const F32 peaks = largest([](F32 values, size_t /*r*/, size_t /*i*/) RP_LAMBDA { return values; });
-    const F32 places = largest([&](F32 values, size_t r, size_t i) RP_LAMBDA {
+    const float* start = input + first * length;
+    const F32 peaks = peaks_of_rows(start, batch, length, sign);
+    const F32 places = largest_of_rows(start, batch, length, sign, [&](F32 values, size_t r, size_t i) RP_LAMBDA {
       return values == peaks[r] ? to_float(-lane_indices()) - static_cast<float>(static_cast<int32_t>(i))
                                 : splat(-kInfinity);
     });
@@ -383,6 +420,8 @@ constinit const ReduceKernels kReduceKernels{
     .blend_to_bytes = only_if(kKeeps<Part::kResize, Part::kUint8>, &blend_to_bytes),
     .sum_rows = only_if(kKeeps<Part::kReduce>, &sum_float_rows),
     .sum_byte_rows = only_if(kKeeps<Part::kReduce, Part::kUint8>, &sum_byte_rows),
+    .max_rows = only_if(kKeeps<Part::kReduce>, &max_float_rows),
+    .max_byte_rows = only_if(kKeeps<Part::kReduce, Part::kUint8>, &max_byte_rows),
     .find_peaks = only_if(kKeeps<Part::kReduce>, &find_peaks),
     .range = only_if(kKeepsAny<Part::kReduce, Part::kDynamicRange>, &range_of_row),
     .softmax = only_if(kKeeps<Part::kSoftmax>, &softmax),

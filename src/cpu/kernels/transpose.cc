@@ -113,7 +113,44 @@ void interleave(const std::byte* from, size_t from_stride, std::byte* to, size_t
   }
 }
 
+// Piece `kResult` of three, after the transposition of three rows, or else of three columns.
+template <bool kOfRows, size_t kResult, class Element, size_t... kLane>
+RP_INLINE Piece<Element> pick_from_three(const Piece<Element> (&pieces)[3], std::index_sequence<kLane...> /*lanes*/) {
+  constexpr size_t kSide = sizeof...(kLane);
+  constexpr auto kSource = [](size_t lane) {
+    const size_t place = kResult * kSide + lane;
+    return kOfRows ? place % 3 * kSide + place / 3 : 3 * lane + kResult;
+  };
+  const auto two = __builtin_shufflevector(pieces[0].elements, pieces[1].elements, (kSource(kLane) % (2 * kSide))...);
+  return {__builtin_shufflevector(two, pieces[2].elements,
+                                  (kSource(kLane) < 2 * kSide ? kLane : kSource(kLane) - kSide)...)};
+}
+
+// Between the planes of an image and its pixels.
+template <class Element, bool kOfRows>
+void transpose_three(const std::byte* from, size_t from_stride, std::byte* to, size_t to_stride, size_t rows,
+                     size_t columns) {
+  const size_t bytes = (kOfRows ? columns : rows) * sizeof(Element);
+  if (bytes < 16) return transpose_singly<Element>(from, from_stride, to, to_stride, rows, columns);
+  for (size_t i = 0; i < bytes; i += 16) {
+    const size_t offset = min(i, bytes - 16);
+    Piece<Element> pieces[3];
+    RP_UNROLL
+    for (size_t k = 0; k < 3; ++k)
+      pieces[k] = load<Piece<Element>>(from + (kOfRows ? k * from_stride + offset : 3 * offset + 16 * k));
+    unrolled<3>([&]<size_t kResult>() RP_LAMBDA {
+      store(to + (kOfRows ? 3 * offset + 16 * kResult : kResult * to_stride + offset),
+            pick_from_three<kOfRows, kResult>(pieces, std::make_index_sequence<Piece<Element>::kElements>()));
+    });
+  }
+}
+
 constexpr bool kKeepsTransposes = kKeeps<Part::kTransposes>;
+#if defined(RP_TIER_portable)
+constexpr bool kShufflesBytes = false;
+#else
+constexpr bool kShufflesBytes = kKeepsTransposes;
+#endif
 
 }  // namespace
 
@@ -121,8 +158,12 @@ constinit const CopyKernels kCopyKernels{
     .transpose_words = &transpose,
     .transpose_bytes = only_if(kKeepsTransposes, &transpose_pieces<uint8_t>),
     .transpose_shorts = only_if(kKeepsTransposes || kKeeps<Part::kFloat16>, &transpose_pieces<uint16_t>),
-    .interleave = {only_if(kKeepsTransposes, &interleave<uint8_t>), only_if(kKeepsTransposes, &interleave<uint16_t>),
-                   only_if(kKeepsTransposes, &interleave<uint32_t>), only_if(kKeepsTransposes, &interleave<uint64_t>)},
+    .of_two_rows = {only_if(kKeepsTransposes, &interleave<uint8_t>), only_if(kKeepsTransposes, &interleave<uint16_t>),
+                    only_if(kKeepsTransposes, &interleave<uint32_t>), only_if(kKeepsTransposes, &interleave<uint64_t>)},
+    .of_three_rows = {only_if(kShufflesBytes, &transpose_three<uint8_t, true>), nullptr,
+                      only_if(kKeepsTransposes, &transpose_three<uint32_t, true>)},
+    .of_three_columns = {only_if(kShufflesBytes, &transpose_three<uint8_t, false>), nullptr,
+                         only_if(kKeepsTransposes, &transpose_three<uint32_t, false>)},
 };
 
 }  // namespace rp::cpu::RP_TIER
