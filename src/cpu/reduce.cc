@@ -1,5 +1,7 @@
 #include "primitives/reduce.h"
 
+#include <cstring>
+
 #include "cpu/formula.h"
 #include "cpu/operators.h"
 
@@ -111,6 +113,26 @@ class FoldOperator final : public Kernel {
     if (!whole) task.scale = 1;
     task.offset = static_cast<float>(whole ? y_.type.zero_point : 0) -
                   task.scale * static_cast<float>(length * x_.type.zero_point);
+    bytes_ ? fold_input_(task) : fold_floats(task);
+  }
+
+  // With few channels each addition would wait for the last, so several cells first go side by side.
+  void fold_floats(PoolTask task) const {
+    constexpr size_t kWidest = 4 * kMostLanes;
+    const size_t abreast = static_cast<size_t>(4 * tier_.lanes) / static_cast<size_t>(r_.inner);
+    if (abreast < 2 || task.columns < 8 * abreast) return fold_input_(task);
+    float cells[2 * kWidest];
+    PoolTask wide = task;
+    wide.columns /= abreast;
+    wide.column_stride *= abreast;
+    wide.channels *= abreast;
+    wide.output = reinterpret_cast<std::byte*>(cells);
+    wide.scale = 1;
+    fold_input_(wide);
+    const size_t rest = task.columns % abreast;
+    std::memcpy(cells + wide.channels, task.input + wide.columns * wide.column_stride, rest * task.column_stride);
+    task.input = wide.output;
+    task.columns = abreast + rest;
     fold_input_(task);
   }
 
