@@ -52,8 +52,8 @@ Block::Function piece_copier(size_t piece) {
   if (piece > kLargestPiece) return &copy_pieces<0, true>;
   if (piece > 64) return &copy_pieces<64, false>;
   if (piece > 32) return &copy_pieces<32, false>;
-  if (piece >= 16) return &copy_pieces<16, false>;
-  if (piece >= 8) return &copy_pieces<8, false>;
+  if (piece >= 16) return piece == 16 ? &copy_pieces<16, true> : &copy_pieces<16, false>;
+  if (piece >= 8) return piece == 8 ? &copy_pieces<8, true> : &copy_pieces<8, false>;
   if (piece > 4) return &copy_pieces<4, false>;
   return piece == 4 ? &copy_pieces<4, true> : piece == 1 ? &copy_pieces<1, true> : &copy_pieces<2, false>;
 }

@@ -97,6 +97,8 @@ class CpuBackend final : public Backend {
     if (kKeeps<Part::kConvTranspose>) RP_TRY(split_transposed_convolutions(program));
     if (kKeeps<Part::kPadding> && kKeepsAny<Part::kConv, Part::kPool>) absorb_padding(program);
     if (kKeeps<Part::kGroupedConv> || kKeeps<Part::kPool, Part::kReduce>) RP_TRY(normalize_windows(program));
+    if (kKeeps<Part::kStridedPixels>) RP_TRY(skip_unread_pixels(program));
+    if (kKeeps<Part::kGemmF32> && kKeepsAny<Part::kResize, Part::kPool>) RP_TRY(move_pointwise_convolutions(program));
     if (kKeeps<Part::kInt8>) RP_TRY(make_activations_unsigned(program));
     if (kKeeps<Part::kFormulas>) RP_TRY(widen_to_float(program, tuned));
     if (kKeeps<Part::kNarrowConv>) RP_TRY(group_narrow_outputs(program, target_.tier.lanes));

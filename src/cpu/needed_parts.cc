@@ -38,6 +38,8 @@ void add_formula(const Expression& expression, const Instruction& instruction, s
 void add_linear(const Instruction& instruction, Parts& parts) {
   const Conv* conv = instruction.as<Conv>();
   if (conv != nullptr) parts.add(Part::kConv);
+  if (conv != nullptr && conv->window.taps() == 1 && (conv->window.y.stride > 1 || conv->window.x.stride > 1))
+    parts.add(Part::kStridedPixels);
   if (conv != nullptr && instruction.inputs[0]->shape[3] != 1 &&
       (conv->depthwise ? !is_depthwise(instruction) : instruction.inputs[1]->shape[3] == 1))
     parts.add(Part::kGroupedConv);

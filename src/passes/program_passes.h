@@ -18,6 +18,12 @@ Status normalize_windows(Program& program);
 // Lets a Conv, or a maximum after a ReLU, read the unpadded input of a copy that only adds zeros around the image.
 void absorb_padding(Program& program);
 
+// Where only 1x1 Convs with strides read an image, computes just their pixels of it, and of what leads to it.
+Status skip_unread_pixels(Program& program);
+
+// Swaps a 1x1 Conv of floats with the resize or the average beside it, where there is then less to compute.
+Status move_pointwise_convolutions(Program& program);
+
 // Where a Conv has fewer output channels than a vector has lanes, computes neighbouring pixels as further channels.
 Status group_narrow_outputs(Program& program, int lanes);
 

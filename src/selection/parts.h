@@ -54,7 +54,8 @@ enum class Part : uint8_t {
   kSmallProducts,
   kSoftmax,
   kSort,
-  kTransposes,  // Of bytes and shorts, and of two or three lines.
+  kStridedPixels,  // The rewrite for 1x1 windows with strides.
+  kTransposes,     // Of bytes and shorts, and of two or three lines.
   kWinograd,
   kWinogradU8,
 
@@ -111,6 +112,7 @@ kernel resize
 kernel small_products
 kernel softmax
 kernel sort
+kernel strided_pixels
 kernel transposes
 kernel winograd
 kernel winograd_u8
