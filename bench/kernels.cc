@@ -93,7 +93,7 @@ class Suite {
   void add_depthwise() const {
     constexpr size_t kChannels = 32;
     constexpr size_t kPixels = 16;
-    const auto vector_bytes = static_cast<size_t>(4 * tier_.lanes);
+    const auto vector_bytes = 4 * static_cast<size_t>(tier_.lanes);
     for (const bool bytes : {false, true}) {
       for (const DepthwiseKernels::Variant& variant : (bytes ? tier_.byte_depthwise : tier_.float_depthwise).variants) {
         if (variant.run == nullptr) continue;

@@ -7,7 +7,10 @@
 namespace rp {
 namespace {
 
-size_t root_of(const Operand* operand) { return static_cast<size_t>(operand->root()->id); }
+// A part that is written in place was a root when the program was lowered.
+size_t root_of(const Operand* operand) {
+  return static_cast<size_t>(operand->row_stride != 0 ? operand->id : operand->root()->id);
+}
 
 bool is_formula(const Instruction& step) { return step.primitive->kind() == PrimitiveKind::kElementwise; }
 

@@ -86,7 +86,11 @@ class Band {
     return &operand;
   }
   Operand* part_of(const Operand& whole, const Shape& shape, Lines lines) {
-    return add_part(whole.type, shape, lines, &whole, byte_size(whole.type.data, lines.first * shape.product(2, 4)));
+    const size_t pixel_bytes = std::max(whole.row_stride, byte_size(whole.type.data, shape[3]));
+    Operand* part =
+        add_part(whole.type, shape, lines, &whole, static_cast<size_t>(lines.first * shape[2]) * pixel_bytes);
+    part->row_stride = whole.row_stride;
+    return part;
   }
   Operand* passing(const Operand& whole, Lines lines, size_t area) {
     Operand* operand = add_part(whole.type, whole.shape, lines, nullptr, area);

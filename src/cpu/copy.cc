@@ -1,5 +1,6 @@
 #include "primitives/copy.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -161,8 +162,10 @@ class CopyOperator final : public Kernel {
     int64_t work = 0;
     for (const Block& block : blocks_)
       work += block.planes * block.row.extent * block.column.extent * static_cast<int64_t>(1 + block.piece / 16);
-    // Regions that take turns along the output should meet in the L1 cache.
-    const int64_t cached = together_ && blocks_.size() > 1 ? elements * size >> 14 : 1;
+    // Regions that share cache lines of the output take turns, so as to meet in the L1 cache.
+    const bool shares_lines =
+        std::ranges::any_of(blocks_, [](const Block& block) { return block.piece % kAlignment != 0; });
+    const int64_t cached = together_ && shares_lines && blocks_.size() > 1 ? elements * size >> 14 : 1;
     tasks_ = std::min(most_rows, target.tasks_for(work));
     turns_ = std::max<int64_t>(std::min(cached, most_rows) / tasks_, 1);
   }

@@ -49,6 +49,17 @@ bool has_kernel(const Instruction& instruction) {
   return require_parts(instruction).ok() && fits_a_kernel(instruction);
 }
 
+bool is_small(const Instruction& instruction) {
+  return kKeeps<Part::kSmallProducts> && has_small_products(instruction);
+}
+
+bool has_result_writer(const Instruction& instruction) {
+  const Chain* chain = instruction.as<Chain>();
+  const Instruction& last = chain != nullptr ? chain->layers.back().instruction : instruction;
+  const PrimitiveKind kind = last.primitive->kind();
+  return (kind == PrimitiveKind::kConv || kind == PrimitiveKind::kMatMul) && has_kernel(last) && !is_small(last);
+}
+
 Status make_layer(const Target& target, const Instruction& instruction, KernelPtr& kernel);
 
 Status make_kernel(const Target& target, const Instruction& instruction, bool is_band, KernelPtr& kernel) {
@@ -66,8 +77,7 @@ Status make_kernel(const Target& target, const Instruction& instruction, bool is
   if (kKeeps<Part::kSort> && kind == kSort) kernel = make_sort(target, instruction);
   if (kKeeps<Part::kAttention> && kind == kAttention) kernel = make_attention(target, instruction);
   if (kKeeps<Part::kNormalization> && kind == kNormalization) kernel = make_normalization(target, instruction);
-  if (kKeeps<Part::kSmallProducts> && has_small_products(instruction))
-    kernel = make_small_products(target, instruction);
+  if (is_small(instruction)) kernel = make_small_products(target, instruction);
   if (kKeeps<Part::kRecurrent> && kind == kRecurrent) return make_recurrent(target, instruction, kernel);
   if (kKeeps<Part::kIntegerLstm> && kind == kIntegerLstm) return make_integer_lstm(target, instruction, kernel);
   if (kKeeps<Part::kConv> && kind == kChain) return make_chain(target, instruction, &make_layer, kernel);
@@ -107,10 +117,9 @@ class CpuBackend final : public Backend {
     if (kKeeps<Part::kSoftmax, Opcode::kMul> || kKeeps<Part::kSoftmax, Opcode::kDiv>) absorb_softmax_scale(program);
     if (kKeeps<Part::kAttention>) recognize_attention(program);
     remove_dead_instructions(program);
-    RP_TRY(fuse_epilogues(program, [](const Instruction& instruction) {
-      return has_kernel(instruction) && !(kKeeps<Part::kSmallProducts> && has_small_products(instruction));
-    }));
+    RP_TRY(fuse_epilogues(program, [](const Instruction& step) { return has_kernel(step) && !is_small(step); }));
     if (kKeeps<Part::kConv>) form_chains(target_, program, tuned);
+    if (kKeeps<Part::kCopy>) join_in_place(program, [](const Instruction& step) { return has_result_writer(step); });
     return {};
   }
 

@@ -11,7 +11,7 @@ ResultWriter::ResultWriter(const Tier& tier, const Instruction& instruction, Cla
       channels_(static_cast<size_t>(instruction.outputs[0]->shape.last())),
       element_size_(rp::element_size(type_.data)),
       output_size_(rp::element_size(instruction.outputs[0]->type.data)),
-      output_stride_(channels_ * output_size_) {
+      output_stride_(std::max(instruction.outputs[0]->row_stride, channels_ * output_size_)) {
   if (!instruction.epilogue || absorb(instruction.epilogue->expression, skill, static_cast<size_t>(tier.lanes))) return;
   std::vector<Formula::Input> inputs{{type_}};
   for (size_t i = Epilogue::kFirstInput; i < instruction.inputs.size(); ++i) {

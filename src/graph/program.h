@@ -27,6 +27,8 @@ struct Operand : Tensor {
   // its own: dependencies and lifetimes are those of root().
   Operand* base = nullptr;
   size_t offset = 0;  // In bytes.
+  // Not 0 for the result of a step that writes its part of a join in place: the bytes from one row to the next.
+  size_t row_stride = 0;
 
   std::shared_ptr<Buffer> storage;  // Of a kConstant that is no view.
 

@@ -1,4 +1,6 @@
 // A resize or an average treats all channels alike, and a 1x1 Conv all pixels, so either may come first.
+#include <algorithm>
+
 #include "passes/dataflow.h"
 #include "passes/program_passes.h"
 #include "primitives/conv.h"

@@ -42,6 +42,10 @@ void absorb_softmax_scale(Program& program);
 // Moves a formula into the Conv or MatMul whose result only it reads; see primitives/epilogue.h.
 Status fuse_epilogues(Program& program, InstructionTest has_kernel);
 
+// Has the steps that honour Operand::row_stride write straight into the copy that only joins their results. A tensor
+// then has several writers, so this comes last.
+void join_in_place(Program& program, InstructionTest writes_any_rows);
+
 // Turns each Recurrent into matrix products and formulas for each step in time, unless its sequence is very long.
 Status unroll_recurrences(Program& program);
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "passes/dataflow.h"
 #include "passes/program_passes.h"
 #include "primitives/conv.h"

@@ -1,9 +1,10 @@
-// The rewrites that leave arithmetic out.
+// The rewrites that leave work out.
 #include <gtest/gtest.h>
 
 #include "cpu/harness.h"
 #include "passes/program_passes.h"
 #include "primitives/conv.h"
+#include "primitives/copy.h"
 #include "primitives/elementwise.h"
 #include "primitives/pool.h"
 #include "primitives/resize.h"
@@ -73,6 +74,43 @@ TEST(UnreadPixels, ChangeNoResult) {
           return binary(s, Opcode::kMax, y, twin);
         },
         {.outliers = data == kInt8 ? 0.01 : 0});
+  }
+}
+
+TEST(Joins, OfConvolutionsNeedNoCopy) {
+  expect_matches_reference(8,
+                           [](Sketch& s) {
+                             Operand* x = s.variable(kFloat32, {2, s.between(1, 9), s.between(1, 9), 6});
+                             Operand* parts[] = {convolved(s, x, 1, 19), convolved(s, x, 1, 19)};
+                             return concatenate(s, parts, s.pick({0, 3}));
+                           },
+                           {.kernels = "gemm_f32 gemm_f32"});
+}
+
+TEST(Joins, OfAnythingAlongAnyAxis) {
+  for (const DataType data : {kFloat32, kUint8}) {
+    expect_matches_reference(
+        30,
+        [data](Sketch& s) {
+          const int axis = s.pick({0, 1, 2, 3, 3, 3});
+          Operand* x =
+              s.variable(s.type(data), {s.pick<int64_t>({1, 1, 2}), s.pick<int64_t>({1, 5, 40}), s.between(1, 14), 20});
+          std::vector<Operand*> parts;
+          for (int64_t count = s.between(2, 4); count > 0; --count) {
+            Operand* part = x;
+            for (int64_t layers = s.between(0, 2); layers > 0; --layers)
+              part = convolved(s, part, s.pick<int64_t>({1, 1, 3}), axis == 3 ? s.pick<int64_t>({3, 20, 33}) : 20);
+            if (part != x && s.chance(0.7))
+              part = binary(s, Opcode::kMax, part, s.variable(part->type, part->shape), x->type);
+            parts.push_back(convert(s, part, x->type));
+            if (s.chance(0.1)) parts.push_back(parts.back());
+          }
+          Operand* whole = concatenate(s, parts, axis);
+          if (s.chance(0.5)) return whole;
+          Operand* nested[] = {whole, s.chance(0.5) ? parts[0] : whole};
+          return concatenate(s, nested, axis);
+        },
+        {.outliers = data == kUint8 ? 0.01 : 0});
   }
 }
 
