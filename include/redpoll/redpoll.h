@@ -159,6 +159,13 @@ typedef struct redpoll_buffer {
   uint64_t size;   /* The bytes from there on. GL and OpenCL take 0 for all. GPUs use whole words. */
 } redpoll_buffer;
 
+/* What an application has enabled on its Vulkan device, which Vulkan has no way to ask. */
+typedef enum redpoll_vulkan_feature {
+  /* cooperativeMatrix of VK_KHR_cooperative_matrix, with vulkanMemoryModel, vulkanMemoryModelDeviceScope, shaderFloat16
+   * and computeFullSubgroups. Products in fp16 may then use the GPU's matrix units. */
+  REDPOLL_VULKAN_FEATURE_COOPERATIVE_MATRIX = 1
+} redpoll_vulkan_feature;
+
 /* An application's Vulkan 1.1 device. */
 typedef struct redpoll_vulkan_device {
   void* instance;
@@ -166,6 +173,7 @@ typedef struct redpoll_vulkan_device {
   void* device;
   void* queue; /* Can compute. Nothing else may submit to it during a call into the runner. */
   uint32_t queue_family;
+  uint32_t features; /* Bits of redpoll_vulkan_feature, or 0. Those that the library has no use for are ignored. */
 } redpoll_vulkan_device;
 
 /* ---- The library ---- */

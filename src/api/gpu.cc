@@ -69,9 +69,10 @@ Status make_placer(const Module& module, redpoll_options& options, Placer& place
   if (options.backend == Choice::kCpu || options.backend == Choice::kReference) return {};
   gpu::OpenDevice device;
   if (options.adopted) {
-    const auto [instance, physical_device, logical_device, queue, queue_family] = *options.adopted;
-    RP_TRY(gpu::adopt_device(*api_of(options.backend), {instance, physical_device, logical_device, queue, queue_family},
-                             device));
+    const auto [instance, physical_device, logical_device, queue, queue_family, features] = *options.adopted;
+    const bool matrices = (features & REDPOLL_VULKAN_FEATURE_COOPERATIVE_MATRIX) != 0;
+    RP_TRY(gpu::adopt_device(*api_of(options.backend),
+                             {instance, physical_device, logical_device, queue, queue_family, matrices}, device));
   } else if (Status status = gpu::open_device(api_of(options.backend), options.device, device); !status.ok()) {
     if (status.code() == Code::kInvalidArgument) return status;
     if (!options.fallback)

@@ -149,6 +149,7 @@ struct ForeignDevice {
   void* device = nullptr;
   void* queue = nullptr;
   uint32_t queue_family = 0;
+  bool has_matrix_features = false;  // The application has enabled all of vulkan::MatrixFeatures.
 };
 
 struct Driver {

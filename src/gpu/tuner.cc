@@ -33,7 +33,7 @@ class Tuner {
       if (std::ranges::none_of(launches, [](const Launch& launch) { return launch.specialization.shader == "gemm"; }))
         continue;
       for (const Launch& launch : launches) key += launch.specialization.text(Specialization::kOffsets);
-      // An application's device lacks them, though the GPU is the same.
+      // An application's device may lack them, though the GPU is the same.
       if (workshop.target.half && workshop.target.device.has_matrix_units) key += "matrix units";
       if (!workshop.tuned.contains(key) && !open_.contains(key) && !recall(key)) {
         open_[key] = promising_tilings(*step, workshop.target);

@@ -137,8 +137,8 @@ class VulkanApplication final : public Application {
   redpoll_status share_device(redpoll_options* options) override {
     VkQueue queue = VK_NULL_HANDLE;
     context_.vk.GetDeviceQueue(context_.device, adapter_.queue_family, 0, &queue);
-    const redpoll_vulkan_device device{adapter_.instance, adapter_.handle, context_.device, queue,
-                                       adapter_.queue_family};
+    redpoll_vulkan_device device{adapter_.instance, adapter_.handle, context_.device, queue, adapter_.queue_family};
+    if (adapter_.info.has_matrix_units) device.features = REDPOLL_VULKAN_FEATURE_COOPERATIVE_MATRIX;
     return redpoll_options_use_vulkan_device(options, &device);
   }
 

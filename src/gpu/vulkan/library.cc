@@ -117,9 +117,13 @@ Status describe_foreign(const ForeignDevice& foreign, Adapter& adapter) {
   adapter.instance = static_cast<VkInstance>(foreign.instance);
   adapter.handle = static_cast<VkPhysicalDevice>(foreign.physical_device);
   adapter.queue_family = foreign.queue_family;
-  if (describe(adapter, extensions_of(adapter))) return {};
-  return invalid_argument("queue family {} can't compute, or the device is older than Vulkan 1.1; pass another",
-                          foreign.queue_family);
+  const std::vector<VkExtensionProperties> extensions = extensions_of(adapter);
+  if (!describe(adapter, extensions)) {
+    return invalid_argument("queue family {} can't compute, or the device is older than Vulkan 1.1; pass another",
+                            foreign.queue_family);
+  }
+  adapter.info.has_matrix_units = foreign.has_matrix_features && has_matrix_units(adapter, extensions, loader().find);
+  return {};
 }
 
 Status share_device(const Adapter& adapter, std::shared_ptr<SharedDevice>& device) {

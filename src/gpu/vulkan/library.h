@@ -52,7 +52,7 @@ struct Adapter {
 
 const Loaded<std::vector<Adapter>>& adapters();
 
-// With none of the optional features, since there is no telling which the application has enabled.
+// With only those optional features that the application says it has enabled.
 Status describe_foreign(const ForeignDevice& foreign, Adapter& adapter);
 
 // Creating a device takes longer than loading a model, so runners share one, and the process keeps it until it fails.
