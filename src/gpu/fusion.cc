@@ -8,6 +8,7 @@
 #include "primitives/conv.h"
 #include "primitives/elementwise.h"
 #include "primitives/epilogue.h"
+#include "primitives/matmul.h"
 #include "primitives/reduce.h"
 
 namespace rp::gpu {
@@ -74,9 +75,23 @@ bool is_multiplication(const Instruction& step) {
          terms[2].op == Opcode::kMul && terms[2].a != terms[2].b;
 }
 
+// Of one vector with constant floats, followed by nothing that reads a tensor.
+bool is_dense_layer(const Instruction& step) {
+  if ((step.as<Conv>() == nullptr && step.as<MatMul>() == nullptr) || find_obstacle(step) != nullptr ||
+      step.inputs.size() > Epilogue::kFirstInput || result_type(step).quantized())
+    return false;
+  const auto is_fixed = [](const Operand* input) { return input->constant() && holds_floats(input); };
+  const Product product = Product::of(step);
+  return holds_floats(step.inputs[0]) && holds_floats(step.outputs[0]) && is_fixed(step.inputs[1]) &&
+         (step.inputs[2] == nullptr || is_fixed(step.inputs[2])) && product.geometry == Product::kPlainRows &&
+         product.rows() == 1 && product.starts.size() == 1;
+}
+
+size_t count_terms(const Instruction& step) { return step.epilogue ? step.epilogue->expression.terms.size() : 1; }
+
 class Fuser {
  public:
-  explicit Fuser(Program& program) : flow_(program) {}
+  explicit Fuser(Program& program) : program_(program), flow_(program) {}
   Fuser(const Fuser&) = delete;
   Fuser& operator=(const Fuser&) = delete;
   ~Fuser() { flow_.erase_removed(); }
@@ -97,7 +112,7 @@ class Fuser {
     fused->product.inputs[0] = scaling->inputs[position];
     fused->factors = factors;
     flow_.remove(*scaling);
-    replace(step, std::move(fused));
+    replace(step, fused);
   }
 
   void absorb_product(Instruction& step) {
@@ -113,7 +128,7 @@ class Fuser {
     fused->product = *product;
     fused->depthwise = step;
     flow_.remove(*product);
-    replace(step, std::move(fused));
+    replace(step, fused);
   }
 
   // As in a block whose input is needed again for its sum, so that the depthwise convolution can be no tail.
@@ -127,25 +142,49 @@ class Fuser {
     fused->product = step;
     fused->head = *head;
     flow_.remove(*head);
-    replace(step, std::move(fused));
+    replace(step, fused);
   }
 
-  void absorb_into_producer(Instruction& step) {
-    Instruction* producer = step.as<Reduce>() != nullptr ? flow_.producer(step.inputs[0]) : nullptr;
-    if (producer == nullptr) return;
-    const Fused* earlier = producer->as<Fused>();
-    if (earlier != nullptr ? !earlier->depthwise || earlier->mean : !is_product(*producer) || !suits_tail(*producer))
+  void absorb_mean(Instruction& step) {
+    if (std::shared_ptr<Fused> fused = producer_with_mean(step)) {
+      flow_.remove(step);
+      replace(*flow_.producer(fused->mean->inputs[0]), fused);
+    }
+  }
+
+  // With the layer before `step`, and the mean before that.
+  void absorb_excitation(Instruction& step, FunctionRef<bool(const Instruction&)> stays_fp32) {
+    constexpr int64_t kRoomForShares = 32768;  // To add up more would take as long as another dispatch.
+    if (!is_dense_layer(step) || step.outputs[0]->elements() % 4 != 0 || stays_fp32(step)) return;
+    Instruction* squeeze = flow_.private_producer(step.inputs[0], step);
+    if (squeeze == nullptr || !is_dense_layer(*squeeze) || stays_fp32(*squeeze) ||
+        step.inputs[0]->elements() > Excitation::kMostHidden ||
+        count_terms(*squeeze) + count_terms(step) > Expression::kMaxTerms)
       return;
-    if (!is_mean_of(step, *producer->outputs[0])) return;
-    auto fused = earlier != nullptr ? std::make_shared<Fused>(*earlier) : std::make_shared<Fused>();
-    if (earlier == nullptr) fused->product = *producer;
-    fused->mean = step;
-    flow_.remove(step);
-    replace(*producer, std::move(fused));
+    Instruction* mean = flow_.private_producer(squeeze->inputs[0], *squeeze);
+    std::shared_ptr<Fused> fused = mean != nullptr ? producer_with_mean(*mean) : nullptr;
+    if (!fused || fused->product.outputs[0]->shape[0] != 1) return;
+    fused->excitation = {*squeeze, step, program_.add_operand(DataType::kFloat32, {kRoomForShares})};
+    for (Instruction* part : {mean, squeeze, &step}) flow_.remove(*part);
+    replace(*flow_.producer(fused->mean->inputs[0]), fused);
   }
 
  private:
-  void replace(Instruction& step, std::shared_ptr<Fused> fused) {
+  // Null unless `step` is a mean that can join the dispatch of its input.
+  std::shared_ptr<Fused> producer_with_mean(const Instruction& step) const {
+    const Instruction* producer = step.as<Reduce>() != nullptr ? flow_.producer(step.inputs[0]) : nullptr;
+    if (producer == nullptr) return nullptr;
+    const Fused* earlier = producer->as<Fused>();
+    if (earlier != nullptr ? !earlier->depthwise || earlier->mean : !is_product(*producer) || !suits_tail(*producer))
+      return nullptr;
+    if (!is_mean_of(step, *producer->outputs[0])) return nullptr;
+    auto fused = earlier != nullptr ? std::make_shared<Fused>(*earlier) : std::make_shared<Fused>();
+    if (earlier == nullptr) fused->product = *producer;
+    fused->mean = step;
+    return fused;
+  }
+
+  void replace(Instruction& step, const std::shared_ptr<Fused>& fused) {
     Instruction whole{fused, fused->product.inputs, fused->last_convolution().outputs, fused->product.source};
     if (fused->factors != nullptr) whole.inputs.push_back(fused->factors);
     if (fused->head) {
@@ -158,24 +197,37 @@ class Fuser {
       whole.outputs.push_back(fused->product.outputs[0]);
     }
     if (fused->mean) whole.outputs.push_back(fused->mean->outputs[0]);
+    if (fused->excitation) {
+      const auto& [squeeze, excite, shares] = *fused->excitation;
+      for (const Instruction* layer : {&squeeze, &excite})
+        whole.inputs.insert(whole.inputs.end(), layer->inputs.begin() + 1, layer->inputs.end());
+      whole.outputs.insert(whole.outputs.end(), {squeeze.outputs[0], excite.outputs[0], shares});
+    }
     flow_.drop(step);
     step = std::move(whole);
     flow_.add(step);
   }
 
+  Program& program_;
   Dataflow flow_;
 };
 
 }  // namespace
 
-void fuse_into_products(Program& program, bool tuned) {
+void fuse_into_products(Program& program, bool tuned, FunctionRef<bool(const Instruction&)> stays_fp32) {
   Fuser fuser(program);
   for (Instruction& step : program.instructions) {
     fuser.absorb_factors(step);
     if (!tuned) continue;
     fuser.absorb_head(step);
     fuser.absorb_product(step);
-    fuser.absorb_into_producer(step);
+  }
+  if (!tuned) return;
+  for (Instruction& step : program.instructions) {
+    if (!step.outputs.empty()) fuser.absorb_excitation(step, stays_fp32);
+  }
+  for (Instruction& step : program.instructions) {
+    if (!step.outputs.empty()) fuser.absorb_mean(step);
   }
 }
 

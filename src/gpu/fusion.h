@@ -3,9 +3,21 @@
 
 #include <optional>
 
+#include "base/function_ref.h"
 #include "graph/program.h"
 
 namespace rp::gpu {
+
+// The two small layers that turn the means of one image's channels into a factor for each.
+struct Excitation {
+  static constexpr int64_t kMostHidden = 256;
+
+  Instruction squeeze;
+  Instruction excite;
+  Operand* shares;  // Scratch memory, for what each group of a tail adds to the first layer's sums.
+
+  int64_t hidden_vectors() const { return (squeeze.outputs[0]->elements() + 3) / 4; }
+};
 
 // Its instruction reads and writes all that the parts do, so they can still run one after another.
 struct Fused : PrimitiveOf<PrimitiveKind::kGpu> {
@@ -17,6 +29,7 @@ struct Fused : PrimitiveOf<PrimitiveKind::kGpu> {
   // or a tail: one or both of these, in this order. Only the first reads the product's result.
   std::optional<Instruction> depthwise;
   std::optional<Instruction> mean;
+  std::optional<Excitation> excitation;  // Of that mean.
 
   bool has_tail() const { return depthwise || mean; }
   // The step whose result the mean is of.
@@ -28,6 +41,7 @@ struct Fused : PrimitiveOf<PrimitiveKind::kGpu> {
 };
 
 // The last of the passes. Heads and tails need their sizes compiled in, and whether they pay is for the tuner to find.
-void fuse_into_products(Program& program, bool tuned);
+// A step takes the precision of its product's weights, so other weights join it only where that loses nothing.
+void fuse_into_products(Program& program, bool tuned, FunctionRef<bool(const Instruction&)> stays_fp32);
 
 }  // namespace rp::gpu

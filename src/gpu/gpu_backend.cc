@@ -70,7 +70,7 @@ class GpuBackend final : public Accelerator {
       store_as_halves(
           program, [&](const Instruction& step) { return mixes_float_types(step) && !stays_fp32(step); }, fp32);
     reserve_scratch(program);
-    fuse_into_products(program, workshop_.target.tunes);
+    fuse_into_products(program, workshop_.target.tunes, stays_fp32);
     RP_TRY(split_long_reductions(program, workshop_.target));
     // Steps on the host might end up apart, each with a wait of its own.
     if (!workshop_.target.reuse_memory && std::ranges::all_of(program.instructions, has_shader))

@@ -12,7 +12,7 @@
 namespace rp::gpu {
 namespace {
 
-// The tensors of shaders/linear.glsl, gemm.comp, head.glsl and tail.glsl.
+// The tensors of shaders/linear.glsl, gemm.comp, head.glsl, tail.glsl and excite.comp.
 enum : size_t {
   kX = 1,
   kWeights,
@@ -23,7 +23,9 @@ enum : size_t {
   kFactors,
   kHeadWeights = kMatrixTable,
   kHeadBias,
-  kTailWeights = 13,
+  kHiddenBias = kMatrixTable,
+  kSqueezeWeights = 12,
+  kTailWeights,
   kTailBias,
   kMeans
 };
@@ -33,9 +35,10 @@ Shape name_of(const WeightLayout& w) {
 }
 
 // Weights keep the file's type, so that quantised and float16 ones stay small.
-void pack_weights(Launch& launch, const Operand& weights, bool half, const WeightLayout& from, const WeightLayout& to) {
+void pack_weights(Launch& launch, size_t slot, const Operand& weights, bool half, const WeightLayout& from) {
+  const WeightLayout to = from.packed();
   const DataType type = half && weights.type.data == DataType::kFloat32 ? DataType::kFloat16 : weights.type.data;
-  launch.read_packed(kWeights, weights, format("{}", name_of(from)), type, to.matrices * to.matrix_stride,
+  launch.read_packed(slot, weights, format("{}", name_of(from)), type, to.matrices * to.matrix_stride,
                      [&weights, from, to, type](std::byte* packed) { from.pack(weights, to, type, packed); });
 }
 
@@ -87,11 +90,10 @@ Launch& launch_product(const Site& site, const Instruction& step, const Fused* t
   const bool whole_vectors = given.columns % 4 == 0;
   Launch& launch = site.launch("gemm", whole_vectors);
   launch.read(kX, step.inputs[0], given.depth % 4 == 0);
-  const WeightLayout packed = given.packed(round_up<int64_t>(given.depth, 4));
-  const WeightLayout& layout = weights.constant() ? packed : given;
+  const WeightLayout layout = weights.constant() ? given.packed() : given;
   const bool in_order = layout.column_stride == 1 && (weights.constant() || (whole_vectors && given.depth % 4 == 0));
   if (weights.constant()) {
-    pack_weights(launch, weights, site.target.half, given, packed);
+    pack_weights(launch, kWeights, weights, site.target.half, given);
   } else {
     launch.read(kWeights, &weights, in_order);
   }
@@ -195,7 +197,67 @@ void read_tail_weights(Launch& launch, const Instruction& depthwise) {
   launch.read_table(kTailBias, std::move(finish), DataType::kFloat32);
 }
 
-void lower_with_tail(const Site& site, const Fused& fused) {
+// `tail` is the last launch.
+void finish_mean(const Site& site, const Fused& fused, int64_t patches, Launch& tail) {
+  if (patches == 1) return tail.write(*fused.mean->outputs[0], true, kMeans);
+  const Shape& out = site.out().shape;
+  Operand shares = *fused.product.outputs[0];
+  shares.type = DataType::kFloat32;
+  shares.shape = {out[0], patches, out[3]};
+  tail.write(shares, true, kMeans);
+  auto sum = std::make_shared<Reduce>(*fused.mean->as<Reduce>());
+  sum->mode = Reduce::Mode::kSum;
+  sum->length = patches;
+  lower({sum, {&shares}, fused.mean->outputs}, site.arena, site.target, {}, site.launches);
+}
+
+// The second's terms follow the first's.
+Expression formulas_of(const Excitation& excitation, int64_t& first_count) {
+  Expression both;
+  for (const Instruction* layer : {&excitation.squeeze, &excitation.excite}) {
+    first_count = std::ssize(both.terms);
+    const Expression own = layer->epilogue ? layer->epilogue->expression : Expression::identity();
+    for (Term term : own.terms) {
+      for (uint8_t* operand : {&term.a, &term.b, &term.c}) *operand += term.op != Opcode::kInput ? first_count : 0;
+      both.terms.push_back(term);
+    }
+  }
+  return both;
+}
+
+// `tail` is the last launch.
+void lower_excitation(const Site& site, const Excitation& excitation, Launch& tail) {
+  constexpr int64_t kMostLanes = 32, kMostColumns = 8;
+  const auto& [squeeze, excite, room] = excitation;
+  const Product first = Product::of(squeeze), second = Product::of(excite);
+  const int64_t shares = tail.groups, hidden = excitation.hidden_vectors();
+  pack_weights(tail, kSqueezeWeights, *squeeze.inputs[1], site.target.half, first.weights);
+  tail.write(*room, true, kMeans);
+  tail.set_sizes({hidden}, 42);
+
+  const int32_t most = site.target.threads(site.target.device.kind == DeviceKind::kDiscrete ? 512 : 128);
+  const int64_t lanes = std::min({most / hidden, shares, kMostLanes});
+  const int64_t columns = std::min(most / hidden, kMostColumns);
+  const auto threads = static_cast<int32_t>(round_up<int64_t>(hidden * std::max(lanes, columns), 32));
+  Launch& launch =
+      site.launches.emplace_back("excite", Instruction{nullptr, {room}, excite.outputs}, site.arena, site.target, true);
+  launch.read(kX, room, true);
+  pack_weights(launch, kWeights, *excite.inputs[1], site.target.half, second.weights);
+  launch.read(kBias, excite.inputs[2], true);
+  launch.read(kHiddenBias, squeeze.inputs[2], first.weights.columns % 4 == 0);
+  int64_t hidden_terms = 0;
+  launch.set_formula(formulas_of(excitation, hidden_terms));
+  launch.set_threads(threads, 2 * threads);
+  launch.set_variants({columns, lanes, hidden_terms - 1}, 3);
+  launch.set_sizes({bits_of(second.activation.min), bits_of(second.activation.max)}, 14);
+  launch.set_sizes({first.weights.columns, second.weights.columns, shares, bits_of(first.activation.min),
+                    bits_of(first.activation.max)},
+                   19);
+  launch.groups = ceil_div(second.weights.columns, 4 * columns);
+}
+
+// Returns whether it has seen to the excitation.
+bool lower_with_tail(const Site& site, const Fused& fused) {
   const Tiling& t = site.tiling;
   const Division division(Product::of(fused.product), &fused, t);
   const Shape& out = site.out().shape;
@@ -208,17 +270,12 @@ void lower_with_tail(const Site& site, const Fused& fused) {
   if (tail_has_formula) launch.set_formula(fused.depthwise->epilogue->expression);
   round_result(launch, fused.product.outputs[0]->type);
   if (fused.depthwise) read_tail_weights(launch, *fused.depthwise);
-  if (!fused.mean) return;
-  if (division.patches == 1) return launch.write(*fused.mean->outputs[0], true, kMeans);
-
-  Operand shares = *fused.product.outputs[0];
-  shares.type = DataType::kFloat32;
-  shares.shape = {out[0], division.patches, out[3]};
-  launch.write(shares, true, kMeans);
-  auto sum = std::make_shared<Reduce>(*fused.mean->as<Reduce>());
-  sum->mode = Reduce::Mode::kSum;
-  sum->length = division.patches;
-  lower({sum, {&shares}, fused.mean->outputs}, site.arena, site.target, {}, site.launches);
+  if (division.squeezes) {
+    lower_excitation(site, *fused.excitation, launch);
+  } else if (fused.mean) {
+    finish_mean(site, fused, division.patches, launch);
+  }
+  return division.squeezes;
 }
 
 // The weights are few, and stay as they are.
@@ -247,12 +304,19 @@ void lower_fused(const Site& site) {
   if (fused.factors != nullptr) {
     return launch_product(site, fused.product).read(kFactors, fused.factors, fused.factors->elements() % 4 == 0);
   }
-  if (site.tiling.patch_height != 0) return lower_with_tail(site, fused);
   if (site.tiling.with_head != 0) return lower_with_head(site, fused);
-  if (fused.head) lower(*fused.head, site.arena, site.target, {}, site.launches);
-  lower(fused.product, site.arena, site.target, site.tiling, site.launches);
-  if (fused.depthwise) lower(*fused.depthwise, site.arena, site.target, {}, site.launches);
-  if (fused.mean) lower(*fused.mean, site.arena, site.target, {}, site.launches);
+  const auto lower_part = [&](const Instruction& part) { lower(part, site.arena, site.target, {}, site.launches); };
+  if (site.tiling.patch_height == 0) {
+    if (fused.head) lower_part(*fused.head);
+    lower(fused.product, site.arena, site.target, site.tiling, site.launches);
+    if (fused.depthwise) lower_part(*fused.depthwise);
+    if (fused.mean) lower_part(*fused.mean);
+  } else if (lower_with_tail(site, fused)) {
+    return;
+  }
+  if (!fused.excitation) return;
+  lower_part(fused.excitation->squeeze);
+  lower_part(fused.excitation->excite);
 }
 
 }  // namespace rp::gpu

@@ -70,8 +70,8 @@ Product matrix_product(const Instruction& instruction, const MatMul& matmul) {
 
 }  // namespace
 
-WeightLayout WeightLayout::packed(int64_t rows) const {
-  const int64_t row = round_up<int64_t>(columns, 4);
+WeightLayout WeightLayout::packed() const {
+  const int64_t rows = round_up<int64_t>(depth, 4), row = round_up<int64_t>(columns, 4);
   return {matrices, taps, depth, columns, taps * rows * row, rows * row, row, 1};
 }
 

@@ -14,8 +14,8 @@ struct WeightLayout {
   int64_t matrices = 1, taps = 1, depth = 1, columns = 1;
   int64_t matrix_stride = 0, tap_stride = 0, depth_stride = 0, column_stride = 0;
 
-  // Dense, with each row padded to a multiple of 4 columns and each tap to `rows` rows.
-  WeightLayout packed(int64_t rows) const;
+  // Dense, with the depth and the columns padded to multiples of 4.
+  WeightLayout packed() const;
   // Copies from this layout to a packed one. The types are the same, or float32 and float16.
   void pack(const Tensor& weights, const WeightLayout& to, DataType type, std::byte* packed) const;
 };

@@ -38,6 +38,12 @@ Division::Division(const Product& product, const Fused* fused, const Tiling& t) 
     shared_vectors = region_start + (region_height * region_width + window.taps() + 1) * t.group_vectors();
   }
   groups = ceil_div(product.weights.columns, 4 * int64_t{t.group_vectors()}) * row_groups * std::ssize(product.starts);
+  if (fused == nullptr || !fused->excitation) return;
+  constexpr int64_t kMostShares = 1024;
+  const int64_t hidden = fused->excitation->hidden_vectors();
+  squeezes = hidden * t.columns <= t.threads() && groups <= kMostShares &&
+             4 * hidden * groups <= fused->excitation->shares->elements();
+  if (squeezes) shared_vectors = std::max(shared_vectors, 2 * int64_t{t.threads()});
 }
 
 // Tall tiles load the least for each multiplication. Where they leave the device idle, the depth is split first, and

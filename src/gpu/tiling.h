@@ -41,6 +41,7 @@ struct Division {
   int64_t groups = 0;
   int64_t region_start = 0;  // In shared memory, in vectors, as is the next.
   int64_t shared_vectors = 0;
+  bool squeezes = false;  // The tail also applies the first layer of an excitation.
 };
 
 // A mean alone follows a window of one tap.

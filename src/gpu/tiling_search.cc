@@ -124,7 +124,7 @@ class Search {
     const double groups = up(division.groups, cores_);
     double cycles = t.uses_matrix_units() ? cycles_on_matrix_units(t, groups) : cycles_of_product(t, groups);
     if (head_ != nullptr) cycles += cycles_of_head(t, groups);
-    if (tail_ != nullptr) cycles += cycles_of_tail(t, groups, division.patches);
+    if (tail_ != nullptr) cycles += cycles_of_tail(t, groups, division) + cycles_of_excitation(division);
     const std::array<int32_t, 5> kind{t.rows, t.columns, t.patch_height != 0 || t.with_head != 0, t.uses_matrix_units(),
                                       t.threads() > 256};
     auto& best = best_.try_emplace(kind, HUGE_VAL, t).first->second;
@@ -167,7 +167,7 @@ class Search {
     return rounds * (9 * groups * up(t.threads(), 32) * taps + 530 * up(groups * t.threads(), 1024));
   }
 
-  double cycles_of_tail(const Tiling& t, double groups, int64_t patches) const {
+  double cycles_of_tail(const Tiling& t, double groups, const Division& division) const {
     const Window window = tail_window(*tail_);
     const auto taps = static_cast<double>(window.taps());
     if (t.patch_height == 0) {
@@ -177,7 +177,14 @@ class Search {
     }
     const double rounds = up(int64_t{t.patch_height} * t.patch_width * t.columns, t.threads());
     return 23 * std::max(groups * up(t.threads(), 32) / 4, 1.0) * rounds * (taps + 8) +
-           (tail_->mean && patches > 1 ? kDispatchCycles : 0);
+           (tail_->mean && division.patches > 1 && !division.squeezes ? kDispatchCycles : 0);
+  }
+
+  // Not fitted: a core reads about four vectors in a cycle, and waits for some.
+  double cycles_of_excitation(const Division& division) const {
+    if (!tail_->excitation) return 0;
+    return kDispatchCycles +
+           (division.squeezes ? up(division.groups * tail_->excitation->hidden_vectors(), 3) : kDispatchCycles);
   }
 
   Product product_;

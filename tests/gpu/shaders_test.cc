@@ -201,6 +201,55 @@ TEST_P(Shaders, Tails) { check(3, bottleneck, {}, false, true); }
 
 TEST_P(Shaders, TailsOfHalves) { check(1, bottleneck, {.tolerance = 4e-3}, true, true); }
 
+// A convolution, perhaps a depthwise one, and a squeeze and excitation with convolutions or dense layers.
+Operand* excited_block(Sketch& s) {
+  const int64_t channels = s.pick<int64_t>({12, 68, 132});
+  const auto weights = [&](const Shape& shape, int64_t terms) {
+    Operand* values = s.fixed(kFloat32, shape);
+    for (float& value : values->span<float>()) value /= std::sqrt(static_cast<float>(terms));
+    return values;
+  };
+  const auto dense = [&](Operand* x, int64_t columns, Opcode formula) {
+    const int64_t depth = x->elements();
+    Operand* bias = s.chance(0.8) ? s.fixed(kFloat32, {columns}) : nullptr;
+    Conv convolution;
+    MatMul product;
+    convolution.activation = product.activation = s.activation();
+    x = s.view(x, kFloat32, {1, 1, 1, depth}, 0);
+    x = s.chance(0.5) ? conv(s, convolution, x, weights({columns, 1, 1, depth}, depth), bias, kFloat32)
+                      : matmul(s, product, x, weights({depth, columns}, depth), bias, kFloat32);
+    return s.chance(0.7) ? unary(s, formula, x) : x;
+  };
+  Operand* x = s.variable(kFloat32, {1, s.between(5, 19), s.between(5, 19), 16});
+  x = conv(s, {}, x, weights({channels, 1, 1, 16}, 16), s.fixed(kFloat32, {channels}), kFloat32);
+  if (s.chance(0.8)) {
+    Conv step;
+    step.depthwise = true;
+    step.window = {{3, s.between(1, 2)}, {3}};
+    x = conv(s, step, x, weights({1, 3, 3, channels}, 9), nullptr, kFloat32);
+  }
+  Operand* means = reduce(s, Reduce::Mode::kMean, x, 6, kFloat32);
+  Operand* hidden = dense(means, s.pick<int64_t>({1, 6, 28, 67}), Opcode::kHardSwish);
+  return binary(s, Opcode::kMul, x, dense(hidden, channels, Opcode::kLogistic));
+}
+
+TEST_P(Shaders, Excitations) { check(2, excited_block, {}, false, true); }
+
+TEST_P(Shaders, ExcitationsOfHalves) { check(1, excited_block, {.tolerance = 4e-3}, true, true); }
+
+// The tail, the excitation and the multiplication.
+TEST_P(Shaders, AnExcitationTakesOneDispatch) {
+  gpu::OpenDevice device;
+  ASSERT_TRUE(gpu::open_device(GetParam(), {}, device).ok());
+  device.info.kind = gpu::DeviceKind::kDiscrete;
+  const auto accelerator = gpu::make_accelerator(std::move(device), {.bake_sizes = true, .fixed_rank = 0});
+  Slot result;
+  const auto seed = static_cast<uint32_t>(GetParam()) + 100;
+  ASSERT_TRUE(run_on(*accelerator, excited_block, seed, result).ok());
+  expect_result_of_reference(result, seed, excited_block, {});
+  EXPECT_EQ(accelerator->counters().dispatches, 3);
+}
+
 // A depthwise convolution, a pointwise one, and a sum.
 Operand* separable_block(Sketch& s) {
   const int64_t depth = s.pick<int64_t>({4, 28, 72}), channels = s.pick<int64_t>({3, 24, 70}),

@@ -139,9 +139,11 @@ vec4 apply(int op, vec4 term, vec4 a, vec4 b, vec4 c) {
                                       : apply(TERM_OP(code), floats_of4(unsigned4(TERM(t))), values[TERM_A(code)], \
                                               values[TERM_B(code)], values[TERM_C(code)]);
 
-vec4 evaluate(vec4 inputs[8]) {
+vec4 evaluate_term(vec4 inputs[8], int wanted) {
   vec4 values[TERM_COUNT + 1];
   values[0] = vec4(0.0);
   FOR_EACH_TERM(APPLY_TERM)
-  return values[max(TERM_COUNT - 1, 0)];
+  return values[wanted];
 }
+
+vec4 evaluate(vec4 inputs[8]) { return evaluate_term(inputs, max(TERM_COUNT - 1, 0)); }

@@ -1,7 +1,8 @@
-// What may follow a product in the same dispatch: a depthwise convolution, and then the mean of each channel. A group
-// keeps the region that its patch of the output needs in shared memory. Channels come in whole vectors, and all sizes
-// are compiled in.
+// What may follow a product in the same dispatch: a depthwise convolution, the mean of each channel, and the product of
+// those means with the first layer of a squeeze and excitation. A group keeps the region that its patch of the output
+// needs in shared memory. Channels come in whole vectors, and all sizes are compiled in.
 
+#define SQUEEZE_WEIGHTS T12  // [channels, hidden]. If present, MEANS gets each group's share of that product instead.
 #define TAIL_WEIGHTS T13  // Absent where only the mean follows.
 #define TAIL_BIAS T14     // Where it counts steps, each channel's scale follows.
 #define MEANS T15  // If present, gets each patch's share.
@@ -22,6 +23,7 @@
 #define TAIL_LEAST intBitsToFloat(S39)
 #define TAIL_MOST intBitsToFloat(S40)
 #define REGION_START S41  // In shared memory. The weights of each tap follow the region, and then the bias.
+#define HIDDEN_VECTORS S42
 #define WEIGHTS_START (REGION_START + REGION_HEIGHT * REGION_WIDTH * COLUMN_THREADS)
 #define TAIL_TAPS (TAIL_TAPS_Y * TAIL_TAPS_X)
 #define PIXEL_THREADS (THREADS / COLUMN_THREADS)
@@ -85,6 +87,11 @@ void run_tail(int block, int channel, vec4 weights, bool works) {
   SYNCHRONIZE;
   int vector = LOCAL_ID % COLUMN_THREADS;
   int lane = LOCAL_ID / COLUMN_THREADS;
+  vec4 squeeze[4];
+  bool squeezes = F12 != 0 && works && lane < HIDDEN_VECTORS;
+  UNROLL for (int i = 0; i < 4; ++i) {
+    squeeze[i] = squeezes ? load_stored4(SQUEEZE_WEIGHTS, ((channel + i) * HIDDEN_VECTORS + lane) * 4, 4) : vec4(0.0);
+  }
   ivec4 first = locate_patch(block);
   vec4 total = vec4(0.0);
   for (int done = 0; done < PATCH_HEIGHT * PATCH_WIDTH; done += PIXEL_THREADS) {
@@ -106,9 +113,20 @@ void run_tail(int block, int channel, vec4 weights, bool works) {
       SHARED(LOCAL_ID) = bits_of4(total);
     }
     SYNCHRONIZE;
-    if (works && lane == 0) {
-      total = sum_shared(LOCAL_ID, COLUMN_THREADS, parts, parts);
-      store4(MEANS, block * COLUMNS + channel, 4, total / float(TAIL_HEIGHT * TAIL_WIDTH));
+    if (lane < (F12 != 0 ? HIDDEN_VECTORS : 1)) {
+      vec4 x = sum_shared(vector, COLUMN_THREADS, parts, parts) / float(TAIL_HEIGHT * TAIL_WIDTH);
+      if (F12 != 0) {
+        SHARED(THREADS + LOCAL_ID) = bits_of4(x.x * squeeze[0] + x.y * squeeze[1] + x.z * squeeze[2] + x.w * squeeze[3]);
+      } else if (works) {
+        store4(MEANS, block * COLUMNS + channel, 4, x);
+      }
+    }
+  }
+  if (F12 != 0) {
+    SYNCHRONIZE;
+    if (LOCAL_ID < HIDDEN_VECTORS) {
+      total = sum_shared(THREADS + LOCAL_ID * COLUMN_THREADS, 1, COLUMN_THREADS, COLUMN_THREADS);
+      store4(MEANS, (GROUP_ID * HIDDEN_VECTORS + LOCAL_ID) * 4, 4, total);
     }
   }
 }
