@@ -2,6 +2,8 @@
 
 #include <mutex>
 
+#include "base/processors.h"
+
 namespace rp::gpu::gles {
 namespace {
 
@@ -93,6 +95,11 @@ Status Context::create(EGLDisplay display) {
     const EGLint surfaces = needs_surface(display) ? EGL_PBUFFER_BIT : 0;
     RP_TRY(create_own(
         choose_config(display, {EGL_RENDERABLE_TYPE, EGL_OPENGL_ES3_BIT, EGL_SURFACE_TYPE, surfaces, EGL_NONE})));
+    // Only once for a context: NVIDIA's driver takes 0.2 s to stop the threads that it has.
+    if (const Current current(*this); current.entered() && has_extension("GL_KHR_parallel_shader_compile")) {
+      reinterpret_cast<void(GL_APIENTRY*)(GLuint)>(egl().GetProcAddress("glMaxShaderCompilerThreadsKHR"))(
+          available_processors());
+    }
   }
   is_reusable_ = true;
   return {};

@@ -2,7 +2,6 @@
 #include <cstring>
 
 #include "base/buffer.h"
-#include "base/processors.h"
 #include "gpu/gles/context.h"
 
 namespace rp::gpu::gles {
@@ -161,10 +160,6 @@ class GlesDevice final : public Device {
     RP_TRY(context_.create(adapter.display));
     const Current current(context_);
     if (current.entered()) forget_errors();  // Of an earlier runner.
-    if (current.entered() && has_extension("GL_KHR_parallel_shader_compile")) {
-      reinterpret_cast<void(GL_APIENTRY*)(GLuint)>(egl().GetProcAddress("glMaxShaderCompilerThreadsKHR"))(
-          available_processors());
-    }
     return {};
   }
 
