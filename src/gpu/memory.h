@@ -26,7 +26,8 @@ class DeviceMemory {
   // No plan leaves anything in its arena, so all share the largest so far.
   Status arena(size_t bytes, SharedBuffer& buffer);
   // A place for each launch's constants. Those that are not on the device yet go there in a few large buffers.
-  Status constants(std::span<const Launch> launches, std::vector<Place>& places);
+  // `meanwhile` is called once, on this thread, while others pack the first of them.
+  Status constants(std::span<const Launch> launches, FunctionRef<Status()> meanwhile, std::vector<Place>& places);
 
  private:
   struct Stored {
@@ -34,7 +35,7 @@ class DeviceMemory {
     size_t offset = 0;
   };
 
-  Status upload(std::span<const ConstantBlock* const> blocks, size_t bytes, SharedBuffer& buffer);
+  Status upload(std::span<const ConstantBlock* const> blocks, std::span<const std::byte> packed, SharedBuffer& buffer);
 
   Device& device_;
   const DeviceInfo& info_;

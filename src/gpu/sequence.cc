@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "base/integer.h"
-#include "base/watch.h"
 #include "gpu/hazards.h"
 
 namespace rp::gpu {
@@ -49,18 +48,8 @@ Status Sequence::prepare(std::span<const Launch> launches, const SharedBuffer& a
   Binding fault_record;
   RP_TRY(workshop_.queue.fault_record(fault_record));
   RP_TRY(upload_parameters(launches));
-  // With a warm cache, these two take about as long as each other.
-  Status uploaded;
-  Status compiled;
-  ThreadPool pool;
-  if (workshop_.device.device->compiles_in_parallel() && launches.size() > 1) RP_TRY(pool.start(2));
-  pool.run(2, [&](int64_t task, int /*thread*/) {
-    if (task == 0) uploaded = workshop_.memory.constants(launches, constants_);
-    if (task == 1) compiled = workshop_.pipelines.get(specializations, pipelines_);
-  });
-  RP_TRY(check_interrupt());
-  RP_TRY(std::move(uploaded));
-  RP_TRY(std::move(compiled));
+  const auto compile = [&] { return workshop_.pipelines.get(specializations, pipelines_); };
+  RP_TRY(workshop_.memory.constants(launches, compile, constants_));
   RP_TRY(workshop_.queue.trim());
 
   Hazards hazards;
