@@ -24,6 +24,7 @@ struct DeviceInfo {
   int64_t max_shared_bytes = 0;
   int64_t cores = 0;              // 0 where the driver doesn't tell.
   bool has_matrix_units = false;  // Subgroups of 32 threads multiply 16 x 16 halves into floats.
+  bool rounds_halves = false;     // packHalf2x16 rounds to nearest even, and overflows to infinity.
   // Mesa's software rasteriser silently ends all loops of a thread after so many rounds in total.
   int64_t max_loop_rounds = INT64_MAX;
 };
@@ -102,7 +103,7 @@ class Device {
   // With a `binary`, it fails if the driver doesn't take that.
   virtual Status make_pipeline(const Specialization& specialization, std::string_view binary,
                                std::unique_ptr<Pipeline>& pipeline) = 0;
-  // Whether several threads may be in make_pipeline() at once, and one in another call.
+  // Whether several threads may be in make_pipeline() at once.
   virtual bool compiles_in_parallel() const { return true; }
   // The dispatches, with all that they name, outlive the list.
   virtual Status record(std::span<const Dispatch> dispatches, std::unique_ptr<CommandList>& list) = 0;

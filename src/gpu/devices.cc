@@ -24,6 +24,7 @@ Driver driver_of([[maybe_unused]] Api api) {
 }
 
 void note_quirks(DeviceInfo& info) {
+  if (info.name.starts_with("NVIDIA")) info.rounds_halves = true;
   if (info.name.starts_with("llvmpipe")) info.max_loop_rounds = 65535;
 }
 

@@ -29,6 +29,11 @@ bool reads_input_once(const Instruction& step) {
   return std::ranges::count_if(step.inputs, is_x) == 1;
 }
 
+// And bias.
+bool has_constant_weights(const Instruction& step) {
+  return step.inputs[1]->constant() && (step.inputs[2] == nullptr || step.inputs[2]->constant());
+}
+
 // With nothing after it but its activation.
 bool is_quantized_convolution(const Instruction& step) {
   return step.as<Conv>() != nullptr && !step.epilogue && step.inputs[0]->type.quantized() &&
@@ -116,7 +121,7 @@ class Fuser {
   }
 
   void absorb_product(Instruction& step) {
-    if (!is_fusable_depthwise(step) || !reads_input_once(step)) return;
+    if (!is_fusable_depthwise(step) || !has_constant_weights(step) || !reads_input_once(step)) return;
     Instruction* product = flow_.private_producer(step.inputs[0], step);
     if (product == nullptr || !suits_tail(*product) || !has_one_group(*product) ||
         product->outputs[0]->shape != step.inputs[0]->shape)

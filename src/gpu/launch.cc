@@ -34,6 +34,7 @@ Launch::Launch(const char* shader, const Instruction& step, const Arena& arena, 
     : source(arena.hull(step.inputs)), target(arena.hull(step.outputs)), arena_(&arena) {
   specialization.shader = shader;
   specialization.values[Specialization::kBaked] = fit.bake_sizes ? 1 : 0;
+  specialization.values[Specialization::kRoundsHalves] = fit.device.rounds_halves ? 1 : 0;
   set_threads(fit.threads());
   write(*step.outputs[0], whole_vectors);
 }

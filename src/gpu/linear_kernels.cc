@@ -1,5 +1,6 @@
 // Convolutions and matrix products.
 #include <algorithm>
+#include <cmath>
 
 #include "base/elements.h"
 #include "base/half.h"
@@ -25,9 +26,8 @@ enum : size_t {
   kHeadBias,
   kHiddenBias = kMatrixTable,
   kSqueezeWeights = 12,
-  kTailWeights,
-  kTailBias,
-  kMeans
+  kTailTable,
+  kMeans = 15
 };
 
 Shape name_of(const WeightLayout& w) {
@@ -82,8 +82,7 @@ void set_finish(Launch& launch, const Instruction& step, bool whole_vectors) {
   if (step.epilogue) set_epilogue(launch, step, whole_vectors);
 }
 
-// `step` is the site's instruction, or the product within that. `tail` is null unless the tiling has patches.
-Launch& launch_product(const Site& site, const Instruction& step, const Fused* tail = nullptr) {
+Launch& launch_gemm(const Site& site, const Instruction& step, const Fused* tail) {
   const Product product = Product::of(step);
   const Operand& weights = *step.inputs[1];
   const WeightLayout& given = product.weights;
@@ -124,11 +123,11 @@ Launch& launch_product(const Site& site, const Instruction& step, const Fused* t
 void pack_tiles(const Operand& weights, const WeightLayout& from, uint16_t* tiles) {
   const int64_t depth = from.taps * from.depth;
   for (int64_t n = 0; n < from.columns; ++n) {
-    for (int64_t k = 0; k < depth; k += 16) {
+    for (int64_t k = 0; k < depth; k += 8) {
       const int64_t first =
           n * from.column_stride + k / from.depth * from.tap_stride + k % from.depth * from.depth_stride;
-      uint16_t* to = tiles + (n / 16 * depth + k + n % 16) * 16;
-      for (int64_t i = 0; i < 16; ++i) {
+      uint16_t* to = tiles + (n / 16 * depth + k) * 16 + n % 16 * 8;
+      for (int64_t i = 0; i < 8; ++i) {
         const int64_t at = first + i * from.depth_stride;
         to[i] = weights.type.data == DataType::kFloat16 ? weights.as<uint16_t>()[at]
                                                         : float_to_half(weights.as<float>()[at]);
@@ -137,24 +136,31 @@ void pack_tiles(const Operand& weights, const WeightLayout& from, uint16_t* tile
   }
 }
 
-void lower_for_matrix_units(const Site& site) {
+Launch& launch_on_matrix_units(const Site& site, const Instruction& step, const Fused* tail) {
   const Tiling& t = site.tiling;
-  const Product product = Product::of(site.instruction);
-  const Division division(product, nullptr, t);
+  const Product product = Product::of(step);
+  const Division division(product, tail, t);
   const WeightLayout& given = product.weights;
   Launch& launch = site.launch("matrix_units", given.columns % 4 == 0);
-  launch.read(kX, &site.in(0), true);
-  launch.read_packed(
-      kWeights, site.in(1), format("tiles {}", name_of(given)), DataType::kFloat16,
-      round_up<int64_t>(given.columns, 16) * given.taps * given.depth,
-      [&weights = site.in(1), given](std::byte* to) { pack_tiles(weights, given, reinterpret_cast<uint16_t*>(to)); });
-  set_finish(launch, site.instruction, given.columns % 4 == 0);
+  launch.read(kX, step.inputs[0], true);
+  launch.read_packed(kWeights, *step.inputs[1], format("tiles {}", name_of(given)), DataType::kFloat16,
+                     round_up<int64_t>(given.columns, 16) * given.taps * given.depth,
+                     [&weights = *step.inputs[1], given](std::byte* to) {
+                       pack_tiles(weights, given, reinterpret_cast<uint16_t*>(to));
+                     });
+  set_finish(launch, step, given.columns % 4 == 0);
   launch.set_threads(t.threads(), static_cast<int32_t>(division.shared_vectors));
-  launch.set_variants(
-      {t.rows, t.columns, t.slices(), product.geometry, t.depth_tiles, division.shared_vectors * 32 / t.threads()}, 3);
+  launch.set_variants({t.rows, t.columns, t.slices(), product.geometry, t.depth_tiles, t.subgroup_vectors()}, 3);
   set_window(launch, product.in, product.out, product.window, product.activation);
   launch.set_sizes({given.depth, given.columns}, 19);
+  launch.set_sizes({division.row_groups}, 26);
   launch.groups = division.groups;
+  return launch;
+}
+
+// `step` is the site's instruction, or the product within that. `tail` is null unless the tiling has patches.
+Launch& launch_product(const Site& site, const Instruction& step, const Fused* tail = nullptr) {
+  return site.tiling.uses_matrix_units() ? launch_on_matrix_units(site, step, tail) : launch_gemm(site, step, tail);
 }
 
 // As head.glsl and tail.glsl both read it. `region_start` is where shared memory is theirs.
@@ -177,24 +183,28 @@ void lower_with_head(const Site& site, const Fused& fused) {
                 Division(Product::of(fused.product), nullptr, site.tiling).region_start);
 }
 
-void read_tail_weights(Launch& launch, const Instruction& depthwise) {
+// The bits of a constant's stored values, or of zeros in place of an absent one.
+void append_floats(const Operand* constant, int64_t count, std::vector<int32_t>& words) {
+  std::vector<double> values(static_cast<size_t>(count));
+  if (constant != nullptr) read_elements(*constant, 0, 1, count, values.data());
+  for (const double value : values) words.push_back(bits_of(static_cast<float>(value)));
+}
+
+void read_tail_table(Launch& launch, const Instruction& depthwise) {
   const Operand& weights = *depthwise.inputs[1];
-  const Operand* bias = depthwise.inputs[2];
-  if (!weights.type.quantized()) {
-    launch.read(kTailWeights, &weights, true);
-    return launch.read(kTailBias, bias, true);
-  }
   const int64_t channels = weights.shape.last();
-  std::vector<int32_t> steps;
-  for (int64_t i = 0; i < weights.elements(); ++i)
-    steps.push_back(bits_of(static_cast<float>(integer_at(weights, i) - weights.type.zero_point_at(i % channels))));
-  launch.read_table(kTailWeights, std::move(steps), DataType::kFloat32);
-  std::vector<int32_t> finish;
-  for (int64_t c = 0; c < channels; ++c)
-    finish.push_back(bits_of(bias != nullptr ? static_cast<float>(integer_at(*bias, c)) : 0));
-  for (int64_t c = 0; c < channels; ++c)
-    finish.push_back(bits_of(depthwise.inputs[0]->type.scale_at(0) * weights.type.scale_at(c)));
-  launch.read_table(kTailBias, std::move(finish), DataType::kFloat32);
+  std::vector<int32_t> table;
+  append_floats(nullptr, channels, table);
+  if (weights.type.quantized()) {
+    for (int64_t i = 0; i < weights.elements(); ++i)
+      table.push_back(bits_of(static_cast<float>(integer_at(weights, i) - weights.type.zero_point_at(i % channels))));
+  } else {
+    append_floats(&weights, weights.elements(), table);
+  }
+  append_floats(depthwise.inputs[2], channels, table);
+  for (int64_t c = 0; c < channels && weights.type.quantized(); ++c)
+    table.push_back(bits_of(depthwise.inputs[0]->type.scale_at(0) * weights.type.scale_at(c)));
+  launch.read_table(kTailTable, std::move(table), DataType::kFloat32);
 }
 
 // `tail` is the last launch.
@@ -227,7 +237,7 @@ Expression formulas_of(const Excitation& excitation, int64_t& first_count) {
 
 // `tail` is the last launch.
 void lower_excitation(const Site& site, const Excitation& excitation, Launch& tail) {
-  constexpr int64_t kMostLanes = 32, kMostColumns = 8;
+  constexpr int64_t kMostColumns = 8;
   const auto& [squeeze, excite, room] = excitation;
   const Product first = Product::of(squeeze), second = Product::of(excite);
   const int64_t shares = tail.groups, hidden = excitation.hidden_vectors();
@@ -236,7 +246,8 @@ void lower_excitation(const Site& site, const Excitation& excitation, Launch& ta
   tail.set_sizes({hidden}, 42);
 
   const int32_t most = site.target.threads(site.target.device.kind == DeviceKind::kDiscrete ? 512 : 128);
-  const int64_t lanes = std::min({most / hidden, shares, kMostLanes});
+  // The shares are added up in two steps, of about the same length.
+  const int64_t lanes = std::min(most / hidden, static_cast<int64_t>(std::sqrt(2.0 * static_cast<double>(shares))));
   const int64_t columns = std::min(most / hidden, kMostColumns);
   const auto threads = static_cast<int32_t>(round_up<int64_t>(hidden * std::max(lanes, columns), 32));
   Launch& launch =
@@ -244,7 +255,10 @@ void lower_excitation(const Site& site, const Excitation& excitation, Launch& ta
   launch.read(kX, room, true);
   pack_weights(launch, kWeights, *excite.inputs[1], site.target.half, second.weights);
   launch.read(kBias, excite.inputs[2], true);
-  launch.read(kHiddenBias, squeeze.inputs[2], first.weights.columns % 4 == 0);
+  std::vector<int32_t> bias;
+  append_floats(squeeze.inputs[2], first.weights.columns, bias);
+  bias.resize(4 * static_cast<size_t>(hidden));
+  launch.read_table(kHiddenBias, std::move(bias), DataType::kFloat32);
   int64_t hidden_terms = 0;
   launch.set_formula(formulas_of(excitation, hidden_terms));
   launch.set_threads(threads, 2 * threads);
@@ -269,7 +283,7 @@ bool lower_with_tail(const Site& site, const Fused& fused) {
   set_neighbour(launch, tail_window(fused), activation, division.region_start);
   if (tail_has_formula) launch.set_formula(fused.depthwise->epilogue->expression);
   round_result(launch, fused.product.outputs[0]->type);
-  if (fused.depthwise) read_tail_weights(launch, *fused.depthwise);
+  if (fused.depthwise) read_tail_table(launch, *fused.depthwise);
   if (division.squeezes) {
     lower_excitation(site, *fused.excitation, launch);
   } else if (fused.mean) {
@@ -295,7 +309,6 @@ void lower_depthwise(const Site& site) {
 
 void lower_linear(const Site& site) {
   if (is_plain_depthwise(site.instruction)) return lower_depthwise(site);
-  if (site.tiling.uses_matrix_units()) return lower_for_matrix_units(site);
   launch_product(site, site.instruction);
 }
 

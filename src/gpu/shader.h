@@ -11,11 +11,13 @@ namespace rp::gpu {
 // A shader with the values that are compiled into it.
 struct Specialization {
   // Where each group of `values` starts, with the names that shaders know them by.
-  static constexpr size_t kThreads = 0;  // V0 to V15, of which the first four mean the same in every shader.
+  static constexpr size_t kThreads =
+      0;  // V0 to V15, of which the first four and the last mean the same in every shader.
   static constexpr size_t kSharedVectors = 1;
   static constexpr size_t kBaked = 2;
   static constexpr size_t kTermCount = 3;
   static constexpr size_t kVariants = 4;
+  static constexpr size_t kRoundsHalves = 15;
   static constexpr size_t kFormats = 16;   // F0 to F15.
   static constexpr size_t kTerms = 32;     // C0 to C31.
   static constexpr size_t kSizes = 64;     // B0 to B47, which are read only if kBaked is set.

@@ -22,9 +22,10 @@ Division::Division(const Product& product, const Fused* fused, const Tiling& t) 
   shared_vectors = t.slices() > 1 ? pitch * t.rows : 1;
   row_groups = ceil_div(product.rows(), int64_t{t.rows} * t.row_threads);
   if (t.uses_matrix_units()) {
-    shared_vectors = int64_t{t.threads()} / 2 * t.rows * (std::max(2 * t.depth_tiles, 4 * t.columns) + 1);
+    shared_vectors = int64_t{t.threads()} / 32 * t.subgroup_vectors();
     row_groups = ceil_div(row_groups, 16);
-  } else if (t.with_head != 0) {
+  }
+  if (t.with_head != 0) {
     region_start = shared_vectors;
     shared_vectors += int64_t{t.rows} * t.row_threads * (product.weights.depth / 4 | 1);
   } else if (fused != nullptr) {
@@ -35,13 +36,13 @@ Division::Division(const Product& product, const Fused* fused, const Tiling& t) 
     region_height = std::min((t.patch_height - 1) * window.y.stride + window.y.size, product.out[1]);
     region_width = std::min((t.patch_width - 1) * window.x.stride + window.x.size, product.out[2]);
     region_start = std::max<int64_t>(shared_vectors, fused->mean ? t.threads() : 0);
-    shared_vectors = region_start + (region_height * region_width + window.taps() + 1) * t.group_vectors();
+    shared_vectors = region_start + (region_height * region_width + window.taps() + 2) * t.group_vectors();
   }
   groups = ceil_div(product.weights.columns, 4 * int64_t{t.group_vectors()}) * row_groups * std::ssize(product.starts);
   if (fused == nullptr || !fused->excitation) return;
   constexpr int64_t kMostShares = 1024;
   const int64_t hidden = fused->excitation->hidden_vectors();
-  squeezes = hidden * t.columns <= t.threads() && groups <= kMostShares &&
+  squeezes = hidden * t.group_vectors() <= t.threads() && groups <= kMostShares &&
              4 * hidden * groups <= fused->excitation->shares->elements();
   if (squeezes) shared_vectors = std::max(shared_vectors, 2 * int64_t{t.threads()});
 }

@@ -1,6 +1,8 @@
 // How the threads of shaders/gemm.comp share a product.
 #pragma once
 
+#include <algorithm>
+
 #include "gpu/fusion.h"
 #include "gpu/launch.h"
 #include "gpu/product.h"
@@ -28,6 +30,8 @@ struct Tiling {
   int32_t slices() const { return depth_slices * tap_slices; }
   int32_t threads() const { return (uses_matrix_units() ? 32 : columns) * slices() * row_threads; }
   int32_t group_vectors() const { return (uses_matrix_units() ? 4 : 1) * columns; }
+  // Of shared memory, on the matrix units: first for its rows of x, and then for its sums.
+  int32_t subgroup_vectors() const { return 16 * rows * (std::max(2 * depth_tiles, 4 * columns) + 1); }
 };
 
 // What follows from a tiling. `fused` is null unless the tiling has patches.

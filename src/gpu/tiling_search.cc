@@ -41,9 +41,7 @@ class Search {
         steps_(ceil_div<int64_t>(product_.weights.depth, 4)),
         x_bytes_(static_cast<double>(element_size(step.inputs[0]->type.data))),
         weight_bytes_(std::min(static_cast<double>(element_size(step.inputs[1]->type.data)), target.half ? 2.0 : 4.0)) {
-    const bool has_factors = fused != nullptr && fused->factors != nullptr;
-    if (target.device.has_matrix_units && target.half && !has_factors && suits_matrix_units(step, product_))
-      try_matrix_units();
+    if (target.device.has_matrix_units && target.half && suits_matrix_units(step, product_)) try_matrix_units();
     for (const int32_t columns : {1, 2, 4, 8, 16}) {
       if (columns > 1 && 2 * columns >= product_.weights.columns) break;
       for (const int32_t rows : {1, 2, 4, 7}) {
@@ -66,10 +64,12 @@ class Search {
   void try_matrix_units() {
     for (const auto& [rows, columns] : {std::pair{1, 1}, {2, 1}, {1, 2}, {2, 2}, {1, 4}, {2, 4}}) {
       for (const int32_t depth_tiles : {1, 2, 4}) {
-        for (const int32_t slices : {1, 2, 3, 4, 6, 8, 9, 12, 16}) {
+        for (const int32_t slices : {1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 16}) {
           if (steps_ % (int64_t{4} * depth_tiles) != 0 || slices > product_.weights.taps * steps_ / 4 / depth_tiles)
             break;
-          consider({rows, columns, slices, 1, std::max(4 / slices, 1), 0, 0, depth_tiles});
+          const Tiling t{rows, columns, slices, 1, std::max(4 / slices, 1), 0, 0, depth_tiles};
+          consider(t);
+          if (tail_ != nullptr) try_patches(t);
         }
       }
     }
@@ -108,10 +108,11 @@ class Search {
       t.patch_height = static_cast<int32_t>(ceil_div(out[1], down));
       t.patch_width = static_cast<int32_t>(ceil_div(out[2], across));
       const Division division(product_, tail_, t);
-      const int64_t row_threads = ceil_div(division.region_height * division.region_width, t.rows);
+      const int64_t row_threads =
+          ceil_div(division.region_height * division.region_width, (t.uses_matrix_units() ? 16 : 1) * t.rows);
       if (row_threads > most_threads_ || division.patches > most_patches) continue;
       t.row_threads = static_cast<int32_t>(row_threads);
-      if (t.threads() >= (tail_window(*tail_).taps() + 1) * t.columns) consider(t);
+      if (t.threads() >= (tail_window(*tail_).taps() + 2) * t.group_vectors()) consider(t);
     }
   }
 
@@ -175,7 +176,7 @@ class Search {
              0.05 * up(product_.out.elements(), cores_) *
                  (taps / static_cast<double>(window.y.stride * window.x.stride) + 4);
     }
-    const double rounds = up(int64_t{t.patch_height} * t.patch_width * t.columns, t.threads());
+    const double rounds = up(int64_t{t.patch_height} * t.patch_width * t.group_vectors(), t.threads());
     return 23 * std::max(groups * up(t.threads(), 32) / 4, 1.0) * rounds * (taps + 8) +
            (tail_->mean && division.patches > 1 && !division.squeezes ? kDispatchCycles : 0);
   }

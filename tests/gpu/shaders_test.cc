@@ -38,6 +38,7 @@ class Shaders : public OnEachApi {
     if (seed % 2 != 0) {  // The least that the standards promise.
       device.info.max_threads = 128;
       device.info.max_shared_bytes = 16384;
+      device.info.rounds_halves = false;
     }
     const auto accelerator =
         gpu::make_accelerator(std::move(device), {half, tuned || seed % 3 == 2, seed % 4 != 1, {}, {}, seed * 7});
@@ -144,6 +145,16 @@ TEST_P(Shaders, MatMul) {
   });
 }
 
+// Several threads pack them, into more than one buffer.
+TEST_P(Shaders, LargeWeights) {
+  check(1, [](Sketch& s) {
+    constexpr int64_t kSide = 1500;
+    Operand* x = s.variable(kFloat32, {1, kSide});
+    for (int i = 0; i < 3; ++i) x = matmul(s, {}, x, s.fixed(kFloat32, {kSide, kSide}), nullptr, kFloat32);
+    return x;
+  });
+}
+
 Operand* residual_block(Sketch& s, DataType data) {
   Operand* y = random_conv(s, data, s.chance(0.3));
   y = binary(s, Opcode::kMul, y, s.fixed(s.type(data), {y->shape[3]}));
@@ -183,8 +194,8 @@ Operand* bottleneck(Sketch& s) {
   };
   const int64_t channels = s.pick<int64_t>({4, 68, 72});
   Operand* x = s.variable(
-      kFloat32, {s.pick<int64_t>({1, 1, 2}), s.between(5, 30), s.between(5, 30), s.pick<int64_t>({3, 16, 40})});
-  x = layer(x, channels, s.pick<int64_t>({1, 1, 3}), false);
+      kFloat32, {s.pick<int64_t>({1, 1, 2}), s.between(5, 30), s.between(5, 30), s.pick<int64_t>({3, 16, 40, 64})});
+  x = layer(unary(s, Opcode::kNeg, x), channels, s.pick<int64_t>({1, 1, 3}), false);
   if (s.chance(0.8)) x = layer(x, channels, s.pick<int64_t>({3, 5}), true);
   if (s.chance(0.3)) return x;
   return layer(binary(s, Opcode::kMul, x, reduce(s, Reduce::Mode::kMean, x, 6, kFloat32)), 10, 1, false);
@@ -210,18 +221,19 @@ Operand* excited_block(Sketch& s) {
     return values;
   };
   const auto dense = [&](Operand* x, int64_t columns, Opcode formula) {
-    const int64_t depth = x->elements();
+    const int64_t terms = x->elements();
     Operand* bias = s.chance(0.8) ? s.fixed(kFloat32, {columns}) : nullptr;
     Conv convolution;
     MatMul product;
     convolution.activation = product.activation = s.activation();
-    x = s.view(x, kFloat32, {1, 1, 1, depth}, 0);
-    x = s.chance(0.5) ? conv(s, convolution, x, weights({columns, 1, 1, depth}, depth), bias, kFloat32)
-                      : matmul(s, product, x, weights({depth, columns}, depth), bias, kFloat32);
+    x = s.view(x, kFloat32, {1, 1, 1, terms}, 0);
+    x = s.chance(0.5) ? conv(s, convolution, x, weights({columns, 1, 1, terms}, terms), bias, kFloat32)
+                      : matmul(s, product, x, weights({terms, columns}, terms), bias, kFloat32);
     return s.chance(0.7) ? unary(s, formula, x) : x;
   };
-  Operand* x = s.variable(kFloat32, {1, s.between(5, 19), s.between(5, 19), 16});
-  x = conv(s, {}, x, weights({channels, 1, 1, 16}, 16), s.fixed(kFloat32, {channels}), kFloat32);
+  const int64_t depth = s.pick<int64_t>({16, 64, 80});  // The deeper two suit the matrix units.
+  Operand* x = unary(s, Opcode::kNeg, s.variable(kFloat32, {1, s.between(5, 19), s.between(5, 19), depth}));
+  x = conv(s, {}, x, weights({channels, 1, 1, depth}, depth), s.fixed(kFloat32, {channels}), kFloat32);
   if (s.chance(0.8)) {
     Conv step;
     step.depthwise = true;
@@ -237,7 +249,7 @@ TEST_P(Shaders, Excitations) { check(2, excited_block, {}, false, true); }
 
 TEST_P(Shaders, ExcitationsOfHalves) { check(1, excited_block, {.tolerance = 4e-3}, true, true); }
 
-// The tail, the excitation and the multiplication.
+// A negation, the tail, the excitation and the multiplication.
 TEST_P(Shaders, AnExcitationTakesOneDispatch) {
   gpu::OpenDevice device;
   ASSERT_TRUE(gpu::open_device(GetParam(), {}, device).ok());
@@ -247,7 +259,7 @@ TEST_P(Shaders, AnExcitationTakesOneDispatch) {
   const auto seed = static_cast<uint32_t>(GetParam()) + 100;
   ASSERT_TRUE(run_on(*accelerator, excited_block, seed, result).ok());
   expect_result_of_reference(result, seed, excited_block, {});
-  EXPECT_EQ(accelerator->counters().dispatches, 3);
+  EXPECT_EQ(accelerator->counters().dispatches, 4);
 }
 
 // A depthwise convolution, a pointwise one, and a sum.
@@ -292,10 +304,14 @@ TEST_P(Shaders, QuantizedTails) {
 // Where the device has them; elsewhere this is one more test of halves.
 TEST_P(Shaders, MatrixUnits) {
   const auto build = [](Sketch& s) {
-    const int64_t size = s.pick<int64_t>({1, 3}), depth = s.pick<int64_t>({64, 80, 128}),
+    const int64_t size = s.pick<int64_t>({1, 3}), depth = s.pick<int64_t>({64, 80, 256}),
                   channels = s.pick<int64_t>({10, 32, 88});
-    Operand* x =
-        unary(s, Opcode::kNeg, s.variable(kFloat32, {s.between(1, 2), s.between(4, 15), s.between(4, 15), depth}));
+    Operand* x = s.variable(kFloat32, {s.between(1, 2), s.between(4, 15), s.between(4, 15), depth});
+    x = unary(s, Opcode::kNeg, x);
+    // A pool keeps the negation apart from the factors. The longest of those are halves.
+    if (s.chance(0.5))
+      x = binary(s, Opcode::kMul, pool(s, {}, x, kFloat32),
+                 unary(s, Opcode::kAbs, s.variable(kFloat32, {1, 1, 1, depth})));
     Conv step;
     step.window = {s.window_axis(size, x->shape[1]), s.window_axis(size, x->shape[2])};
     Operand* y = conv(s, step, x, s.fixed(s.pick({kFloat32, kFloat16}), {channels, size, size, depth}),
@@ -303,6 +319,18 @@ TEST_P(Shaders, MatrixUnits) {
     return binary(s, Opcode::kAdd, y, s.variable(kFloat32, y->shape));
   };
   check(1, build, {.tolerance = 4e-3}, true, true);
+}
+
+TEST_P(Shaders, HalvesRoundToNearestEven) {
+  const auto build = [](Sketch& s) {
+    constexpr float kStep = 0x1p-10F;
+    constexpr float kValues[] = {
+        1 + kStep / 2, 1 + 1.5F * kStep, -1 - 0.75F * kStep, 1 + kStep / 4, 65519, 65520, -1e9F, 0};
+    Operand* x = s.constant(kFloat32, {std::ssize(kValues)});
+    std::ranges::copy(kValues, x->as<float>());
+    return elementwise(s, Expression::identity(), {s.variable_like(*x)}, kFloat16);
+  };
+  check(2, build, {.tolerance = 0});
 }
 
 // Each opcode fills one row of the result.

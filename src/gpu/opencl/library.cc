@@ -104,7 +104,8 @@ bool describe(cl_device_id device, DeviceInfo& info) {
           .max_threads =
               static_cast<int64_t>(std::min(property<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE), kSureThreads)),
           .max_shared_bytes = static_cast<int64_t>(property<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)),
-          .cores = property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)};
+          .cores = property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS),
+          .rounds_halves = true};
   return version >= "OpenCL 1.2" && property<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != CL_FALSE;
 }
 

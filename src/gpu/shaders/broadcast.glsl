@@ -11,7 +11,7 @@
 int row_start(int i, int row) {
   int start = 0;
   UNROLL for (int axis = 0; axis < OUTER_AXES; ++axis) {
-    int rest = axis + 1 < OUTER_AXES ? row / EXTENT(axis) : 0;
+    int rest = axis + 1 < OUTER_AXES ? DIV(row, EXTENT(axis)) : 0;
     start += (row - rest * EXTENT(axis)) * STRIDE(i, axis);
     row = rest;
   }

@@ -12,9 +12,13 @@
 
 void main() {
   if (THREAD_ID >= VECTORS) return;
-  int planes = (CHANNELS + 3) / 4;
-  int channel = THREAD_ID / PIXELS % planes * 4;
-  int dense = (THREAD_ID / (PIXELS * planes) * PIXELS + THREAD_ID % PIXELS) * CHANNELS + channel;
+  int channel = 4 * THREAD_ID;  // Without planes, the whole tensor is one pixel.
+  int dense = channel;
+  if (PLANAR_SOURCE != 0 || PLANAR_TARGET != 0) {
+    int planes = (CHANNELS + 3) / 4;
+    channel = MOD(DIV(THREAD_ID, PIXELS), planes) * 4;
+    dense = (DIV(THREAD_ID, PIXELS * planes) * PIXELS + MOD(THREAD_ID, PIXELS)) * CHANNELS + channel;
+  }
   int count = min(CHANNELS - channel, 4);
   uvec4 bits = PLANAR_SOURCE != 0 ? load_bits4(X, 4 * THREAD_ID, 4) : load_bits4(X, dense, count);
   if (SAME_TYPE == 0) bits = encode(OUTPUT, quantize(OUTPUT, dequantize(X, decode(X, bits))));

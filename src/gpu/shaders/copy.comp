@@ -55,7 +55,7 @@ void main() {
   ivec4 along = record(region, 2);
   int item = THREAD_ID - head.x * THREADS;
   int vectors = (along.x + 3) / 4;
-  int row = item / vectors;
+  int row = DIV(item, vectors);
   int column = (item - row * vectors) * 4;
   if (row >= head.y) return;
   int count = min(along.x - column, 4);

@@ -11,13 +11,15 @@ vec4 term(ivec4 place, int ty, int tx, int channel, int count, vec4 zeros) {
 
 void main() {
   int vectors = (IN_CHANNELS + 3) / 4;
-  int pixel = THREAD_ID / vectors;
+  int pixel = DIV(THREAD_ID, vectors);
   int channel = (THREAD_ID - pixel * vectors) * 4;
   if (pixel >= PIXELS) return;
   int count = min(IN_CHANNELS - channel, 4);
   ivec4 place = locate(pixel);
   vec4 zeros = weight_zeros(channel, count);
-  vec4 bias = load_bias(channel, count);
+  int index = pixel * IN_CHANNELS + channel;
+  vec4 bias = F3 != 0 ? load_stored4(BIAS, channel, count) : vec4(0.0);
+  vec4 residual = load_residual(index, count);
   vec4 sum = vec4(0.0);
   if (HAS_FEW_TAPS) {
     UNROLL for (int t = 0; t < TAPS_Y * TAPS_X; ++t) sum += term(place, t / TAPS_X, t % TAPS_X, channel, count, zeros);
@@ -26,6 +28,5 @@ void main() {
       for (int tx = 0; tx < TAPS_X; ++tx) sum += term(place, ty, tx, channel, count, zeros);
     }
   }
-  int index = pixel * IN_CHANNELS + channel;
-  store4(OUTPUT, index, count, apply_epilogue(activate(sum, bias, channel, count), index, channel, count));
+  store4(OUTPUT, index, count, apply_epilogue(activate(sum, bias, channel, count), residual, index, channel, count));
 }

@@ -9,7 +9,7 @@
 
 void main() {
   int vectors = (ROW_LENGTH + 3) / 4;
-  int row = THREAD_ID / vectors;
+  int row = DIV(THREAD_ID, vectors);
   int column = (THREAD_ID - row * vectors) * 4;
   if (row >= ROWS) return;
   int count = min(ROW_LENGTH - column, 4);

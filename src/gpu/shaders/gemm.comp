@@ -14,7 +14,6 @@
 #define TRANSPOSED_WINDOW 2
 #define PACKED V11  // The weights are [taps, depth, columns], with the last two padded to multiples of 4.
 #define TAP_SLICES V12
-#define HAS_TAIL (V13 != 0)
 #define HAS_HEAD (V14 != 0)  // It takes the slots of the table and the factors.
 #define DEPTH S19
 #define COLUMNS S20
@@ -28,6 +27,7 @@
 #define ROW_THREADS (THREADS / (COLUMN_THREADS * SLICES))
 #define DEPTH_SLICES (SLICES / TAP_SLICES)
 #define OWN_ROWS ((TILE_ROWS + SLICES - 1) / SLICES)
+#define MOST_EARLY_ROWS 2  // Each keeps four more registers through the loop.
 #define ENDS_EVENLY (BAKED != 0 && (DEPTH + 3) / 4 % DEPTH_SLICES == 0)
 // From one row's sums to the next in shared memory, such that neighbouring threads read different banks.
 #define PITCH ((THREADS + 7) / 8 * 8 + COLUMN_THREADS % 8)
@@ -39,20 +39,24 @@
 
 // The input that reaches a position through a tap of a transposed convolution, or -1.
 int transposed_source(int position, int stride) {
-  return position >= 0 && position / stride * stride == position ? position / stride : -1;
+  return position >= 0 && MOD(position, stride) == 0 ? DIV(position, stride) : -1;
 }
 
 int row_start(ivec4 place, int ty, int tx) {
-  if (GEOMETRY == PLAIN_ROWS) return place.x * IN_CHANNELS;
-  if (GEOMETRY != TRANSPOSED_WINDOW) return tap_start(place, ty, tx);
-  return pixel_start(place.z, transposed_source(place.y + BEFORE_Y - ty * DILATION_Y, STRIDE_Y),
-                     transposed_source(place.x + BEFORE_X - tx * DILATION_X, STRIDE_X));
+  return GEOMETRY == PLAIN_ROWS ? place.x * IN_CHANNELS
+         : GEOMETRY != TRANSPOSED_WINDOW
+             ? tap_start(place, ty, tx)
+             : pixel_start(place.z, transposed_source(place.y + BEFORE_Y - ty * DILATION_Y, STRIDE_Y),
+                           transposed_source(place.x + BEFORE_X - tx * DILATION_X, STRIDE_X));
+}
+
+vec4 gather_weights(int start, int k, int column) {
+  int first = start + min(k, DEPTH - 1) * DEPTH_STRIDE + column * COLUMN_STRIDE;
+  return k < DEPTH ? decode(WEIGHTS, gather_bits(WEIGHTS, first, COLUMN_STRIDE, min(COLUMNS - column, 4))) : vec4(0.0);
 }
 
 vec4 load_weights(int start, int k, int column) {
-  if (PACKED != 0) return load_stored4(WEIGHTS, start + k * DEPTH_STRIDE + column, 4);
-  int first = start + min(k, DEPTH - 1) * DEPTH_STRIDE + column * COLUMN_STRIDE;
-  return k < DEPTH ? decode(WEIGHTS, gather_bits(WEIGHTS, first, COLUMN_STRIDE, min(COLUMNS - column, 4))) : vec4(0.0);
+  return PACKED != 0 ? load_stored4(WEIGHTS, start + k * DEPTH_STRIDE + column, 4) : gather_weights(start, k, column);
 }
 
 vec4 load_x(int start, int k) {
@@ -64,21 +68,27 @@ vec4 load_x(int start, int k) {
 
 void main() {
   int column_groups = (COLUMNS + 4 * COLUMN_THREADS - 1) / (4 * COLUMN_THREADS);
-  int column = (GROUP_ID % column_groups * COLUMN_THREADS + LOCAL_ID % COLUMN_THREADS) * 4;
+  int column = (MOD(GROUP_ID, column_groups) * COLUMN_THREADS + MOD(LOCAL_ID, COLUMN_THREADS)) * 4;
   int count = min(COLUMNS - column, 4);
-  int block = GROUP_ID / column_groups % ROW_GROUPS;
-  int matrix = GROUP_ID / (column_groups * ROW_GROUPS);
-  int slice = LOCAL_ID / COLUMN_THREADS % SLICES;
+  int block = MOD(DIV(GROUP_ID, column_groups), ROW_GROUPS);
+  int matrix = DIV(GROUP_ID, column_groups * ROW_GROUPS);
+  int slice = MOD(DIV(LOCAL_ID, COLUMN_THREADS), SLICES);
   // With a tail, rows count within the group's region.
-  int first_row = ((HAS_TAIL ? 0 : block * ROW_THREADS) + LOCAL_ID / (COLUMN_THREADS * SLICES)) * TILE_ROWS;
+  int first_row = ((HAS_TAIL ? 0 : block * ROW_THREADS) + DIV(LOCAL_ID, COLUMN_THREADS * SLICES)) * TILE_ROWS;
   int row_count = HAS_TAIL ? REGION_HEIGHT * REGION_WIDTH : PIXELS;
   bool has_column = column < COLUMNS && matrix < MATRICES;
   bool has_tile = has_column && first_row < row_count;
   ivec4 starts = F6 != 0 && !HAS_HEAD && has_tile ? signed4(load_bits4(MATRIX_TABLE, 4 * matrix, 4)) : ivec4(0);
+  int own_rows = has_tile ? min(TILE_ROWS, row_count - first_row) : 0;
+  int first_index = starts.z + first_row * OUT_CHANNELS + column;
 
-  // What is needed last is asked for first, so that no one waits for it.
-  vec4 tail_weights = HAS_TAIL && has_column ? load_tail_weights(column) : vec4(0.0);
-  vec4 bias = has_tile ? load_bias(starts.w + column, count) : vec4(0.0);
+  vec4 tail_weights = HAS_TAIL ? load_tail_weights(min(column, COLUMNS - 4)) : vec4(0.0);
+  vec4 bias = load_bias(has_tile ? starts.w + column : 0, max(count, 1));
+  vec4 residuals[OWN_ROWS];
+  UNROLL for (int own = 0; own < (OWN_ROWS <= MOST_EARLY_ROWS ? OWN_ROWS : 0); ++own) {
+    int r = own * SLICES + slice;
+    residuals[own] = load_residual(r < own_rows ? first_index + r * OUT_CHANNELS : 0, max(count, 1));
+  }
   vec4 sums[TILE_ROWS];
   ivec4 places[TILE_ROWS];
   UNROLL for (int r = 0; r < TILE_ROWS; ++r) {
@@ -93,11 +103,11 @@ void main() {
     vec4 zeros = weight_zeros(starts.w + column, count);
     int taps = GEOMETRY == PLAIN_ROWS ? 1 : TAPS_Y * TAPS_X;
     for (int first_tap = 0; first_tap < taps; first_tap += TAP_SLICES) {
-      int tap = first_tap + slice / DEPTH_SLICES;
+      int tap = first_tap + (TAP_SLICES > 1 ? DIV(slice, DEPTH_SLICES) : 0);
       int rows[TILE_ROWS];
-      UNROLL for (int r = 0; r < TILE_ROWS; ++r) rows[r] = row_start(places[r], tap / TAPS_X, tap % TAPS_X);
+      UNROLL for (int r = 0; r < TILE_ROWS; ++r) rows[r] = row_start(places[r], DIV(tap, TAPS_X), MOD(tap, TAPS_X));
       for (int first = 0; first < DEPTH; first += 4 * DEPTH_SLICES) {
-        int k = first + 4 * (slice % DEPTH_SLICES);
+        int k = first + 4 * MOD(slice, DEPTH_SLICES);
         if (!ENDS_EVENLY && k >= DEPTH) break;
         vec4 w[4];
         UNROLL for (int i = 0; i < 4; ++i) {
@@ -121,8 +131,8 @@ void main() {
     SYNCHRONIZE;
   }
   if (PARTS < SLICES) {
-    int at = slice / PARTS * PITCH + first_slice + slice % PARTS * COLUMN_THREADS;
-    int terms = (SLICES - slice % PARTS + PARTS - 1) / PARTS;
+    int at = DIV(slice, PARTS) * PITCH + first_slice + MOD(slice, PARTS) * COLUMN_THREADS;
+    int terms = DIV(SLICES - MOD(slice, PARTS) + PARTS - 1, PARTS);
     if (slice < TILE_ROWS * PARTS) {
       SHARED(at) = bits_of4(sum_shared(at, PARTS * COLUMN_THREADS, terms, (SLICES + PARTS - 1) / PARTS));
     }
@@ -130,21 +140,20 @@ void main() {
   }
 
   // The slices share the tile's rows. All loads come before the first store, which a compiler won't move them past.
-  int own_rows = has_tile ? min(TILE_ROWS, row_count - first_row) : 0;
-  int first_index = starts.z + first_row * OUT_CHANNELS + column;
   UNROLL for (int own = 0; own < OWN_ROWS; ++own) {
     int r = own * SLICES + slice;
     if (r >= own_rows) continue;
     if (SLICES > 1) sums[own] = sum_shared(r * PITCH + first_slice, COLUMN_THREADS, PARTS, PARTS);
     vec4 result = activate(sums[own], bias, starts.w + column, count);
-    sums[own] = HAS_TAIL ? prepare_for_tail(result)
-                         : apply_epilogue(result, first_index + r * OUT_CHANNELS, starts.w + column, count);
+    int index = first_index + r * OUT_CHANNELS;
+    vec4 residual = OWN_ROWS <= MOST_EARLY_ROWS ? residuals[own] : load_residual(index, count);
+    sums[own] = HAS_TAIL ? prepare_for_tail(result) : apply_epilogue(result, residual, index, starts.w + column, count);
   }
   UNROLL for (int own = 0; own < OWN_ROWS; ++own) {
     int r = own * SLICES + slice;
     if (r >= own_rows) continue;
     if (HAS_TAIL) {
-      SHARED(REGION_START + (first_row + r) * COLUMN_THREADS + LOCAL_ID % COLUMN_THREADS) = bits_of4(sums[own]);
+      SHARED(REGION_START + (first_row + r) * COLUMN_THREADS + MOD(LOCAL_ID, COLUMN_THREADS)) = bits_of4(sums[own]);
     } else {
       store4(OUTPUT, first_index + r * OUT_CHANNELS, count, sums[own]);
     }

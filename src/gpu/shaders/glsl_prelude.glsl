@@ -5,11 +5,13 @@ layout(local_size_x_id = 0) in;
 #define UNROLL [[unroll]]
 #define FOR_EACH_TERM(APPLY) UNROLL for (int t = 0; t < TERM_COUNT; ++t) APPLY(t, term_code(t))
 #define STORAGE_BLOCKS 16
+#define SIZE size_or
 #else
 precision highp float;
 precision highp int;
 layout(local_size_x = THREADS) in;
 #define UNROLL
+#define SIZE(i, baked) (BAKED != 0 ? baked : size(i))
 #endif
 
 layout(std430, binding = 0) readonly buffer Source { uint source[]; };
@@ -43,6 +45,16 @@ layout(std430, binding = 2) buffer Target2 { uvec2 target2[]; };
 #define SOURCE2(i) uvec2(source[2 * (i)], source[2 * (i) + 1])
 #define CONSTANTS2(i) uvec2(constants[2 * (i)], constants[2 * (i) + 1])
 #define SET_TARGET2(i, bits) target[2 * (i)] = bits.x; target[2 * (i) + 1] = bits.y
+#endif
+
+// A compiler moves a load from a read-only buffer down to its first use, unless that is volatile.
+#ifdef VULKAN
+layout(std430, binding = 0) volatile readonly buffer EarlySource4 { uvec4 early_source4[]; };
+layout(std430, binding = 0) volatile readonly buffer EarlySource2 { uvec2 early_source2[]; };
+layout(std430, binding = 1) volatile readonly buffer EarlyConstants4 { uvec4 early_constants4[]; };
+layout(std430, binding = 1) volatile readonly buffer EarlyConstants2 { uvec2 early_constants2[]; };
+#define EARLY4(constant, i) (constant ? early_constants4[i] : early_source4[i])
+#define EARLY2(constant, i) (constant ? early_constants2[i] : early_source2[i])
 #endif
 
 #define SOURCE(i) source[i]

@@ -11,8 +11,8 @@
 #define HEAD_STRIDE_X S36
 #define HEAD_BEFORE_Y S37
 #define HEAD_BEFORE_X S38
-#define HEAD_LEAST intBitsToFloat(S39)
-#define HEAD_MOST intBitsToFloat(S40)
+#define HEAD_LEAST S39
+#define HEAD_MOST S40
 #define HEAD_START S41  // In shared memory.
 #define HEAD_PITCH (DEPTH / 4 | 1)
 
@@ -26,13 +26,13 @@ vec4 convolve_pixel(ivec4 place, int channel) {
     vec4 value = load_stored4(X, (inside ? ((place.z * HEAD_HEIGHT + y) * HEAD_WIDTH + x) * DEPTH : 0) + channel, 4);
     sum += (inside ? value : vec4(0.0)) * load_stored4(HEAD_WEIGHTS, tap * DEPTH + channel, 4);
   }
-  return limit(sum, HEAD_LEAST, HEAD_MOST);
+  return LIMIT(sum, HEAD_LEAST, HEAD_MOST);
 }
 
 void run_head(int first_row, int rows) {
   for (int i = LOCAL_ID; i < rows * (DEPTH / 4); i += THREADS) {
-    int row = i / (DEPTH / 4);
-    int vector = i % (DEPTH / 4);
+    int row = DIV(i, DEPTH / 4);
+    int vector = MOD(i, DEPTH / 4);
     vec4 result = convolve_pixel(locate(min(first_row + row, PIXELS - 1)), 4 * vector);
     SHARED(HEAD_START + row * HEAD_PITCH + vector) = bits_of4(result);
   }
@@ -40,4 +40,4 @@ void run_head(int first_row, int rows) {
 }
 
 // Rows count within the group.
-vec4 result_of_head(int row, int k) { return floats_of4(SHARED(HEAD_START + row * HEAD_PITCH + k / 4)); }
+vec4 result_of_head(int row, int k) { return floats_of4(SHARED(HEAD_START + row * HEAD_PITCH + (k >> 2))); }

@@ -17,6 +17,7 @@ typedef struct {
   __local uint4* group_memory;
 } Context;
 
+#define SIZE(i, baked) (BAKED != 0 ? baked : PARAMETER(64 + (i)))
 #define UNROLL _Pragma("unroll")
 
 #define SOURCE(i) context.source[i]

@@ -8,7 +8,7 @@
 
 void main() {
   int vectors = (IN_CHANNELS + 3) / 4;
-  int pixel = THREAD_ID / vectors;
+  int pixel = DIV(THREAD_ID, vectors);
   int channel = (THREAD_ID - pixel * vectors) * 4;
   if (pixel >= PIXELS) return;
   int count = min(IN_CHANNELS - channel, 4);
@@ -30,5 +30,5 @@ void main() {
     result /= float(cells);
   }
   if (HAS(X, QUANTIZED)) result *= SCALE(X);
-  store4(OUTPUT, pixel * IN_CHANNELS + channel, count, limit(result, LEAST, MOST));
+  store4(OUTPUT, pixel * IN_CHANNELS + channel, count, LIMIT(result, LEAST, MOST));
 }

@@ -45,7 +45,7 @@ void main() {
   int result = GROUP_ID * LANES + (INNER == 1 ? LOCAL_ID / SLICES : LOCAL_ID % LANES);
   uvec4 total = uvec4(0xffffffffu);
   if (result < RESULTS) {
-    int start = result / INNER * LENGTH * INNER + result % INNER;
+    int start = DIV(result, INNER) * LENGTH * INNER + MOD(result, INNER);
     for (int i = slice; i < LENGTH; i += SLICES) total = combine(total, partial(start + i * INNER, i));
   }
   UNROLL for (int rest = SLICES / 2; rest > 0; rest /= 2) {

@@ -13,7 +13,7 @@ vec4 along_row(int image, int y, ivec4 x, int channel, int count) {
 
 void main() {
   int vectors = (IN_CHANNELS + 3) / 4;
-  int pixel = THREAD_ID / vectors;
+  int pixel = DIV(THREAD_ID, vectors);
   int channel = (THREAD_ID - pixel * vectors) * 4;
   if (pixel >= PIXELS) return;
   int count = min(IN_CHANNELS - channel, 4);

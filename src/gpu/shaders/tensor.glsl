@@ -1,5 +1,8 @@
 // How shaders reach tensors. A tensor has the bytes that it has on the host, whatever its type. launch.cc writes what
 // is read here.
+//
+// What most shaders call returns in one place only. NVIDIA's OpenGL compiler keeps the dead code after an early return,
+// and a cached program takes as long to load as it is large.
 
 // Its first element within its binding, its format, the bits of its scale, and its zero point.
 #define Tensor ivec4
@@ -28,16 +31,23 @@
 #define ONLY_FLOATS ((FORMATS >> 10 & 15) == 0)
 #define IS_QUANTIZED(t) (ANY(14) && HAS(t, QUANTIZED))
 #define IS_WHOLE_VECTOR(t, index, count) (!ANY(15) || HAS(t, ALIGNED) || (count == 4 && ((t.x + index) & 3) == 0))
+#define HOLDS_ALIGNED(t, bytes) (HAS_BYTES(t, bytes) && KIND(t) == FLOAT && HAS(t, ALIGNED))  // Floats.
 #define IS_REAL(t) (ONLY_FLOATS || KIND(t) <= BFLOAT || HAS(t, QUANTIZED))
 
 #define OUTPUT T0
 #define THREAD_ID (GROUP_ID * THREADS + LOCAL_ID)
+// Of numbers that aren't negative. NVIDIA divides signed ones through floats, in twenty instructions instead of two.
+#define DIV(a, b) int(uint(a) / uint(b))
+#define MOD(a, b) int(uint(a) % uint(b))
 #define INFINITE uintBitsToFloat(0x7f800000u)
 #define NOT_A_NUMBER uintBitsToFloat(0x7fc00000u)
 
-int size(int i) { return PARAMETER(64 + i); }
+// Constant parameters take half the SPIR-V at each call.
+int size(const int i) { return PARAMETER(64 + i); }
 
-Tensor tensor(int slot, int format, int baked_start) {
+int size_or(const int i, const int baked) { return BAKED != 0 ? baked : size(i); }
+
+Tensor tensor(const int slot, const int format, const int baked_start) {
   Tensor t = PARAMETER4(slot);
   t.y = format;
   if (BAKED != 0) t.x = baked_start;
@@ -52,10 +62,12 @@ vec4 limit(vec4 x, float least, float most) {
   return choose(is_nan(x), x, min(max(x, vec4(least)), vec4(most)));
 }
 
+// Of a fused activation, whose bounds are sizes. Many layers have none.
+#define LIMIT(x, least, most) \
+  (BAKED != 0 && least == -0x800000 && most == 0x7f800000 ? x : limit(x, intBitsToFloat(least), intBitsToFloat(most)))
+
 uint load_word(Tensor t, int word) {
-  if (HAS(t, IN_TARGET)) return TARGET(word);
-  if (HAS(t, IN_CONSTANTS)) return CONSTANTS(word);
-  return SOURCE(word);
+  return HAS(t, IN_TARGET) ? TARGET(word) : HAS(t, IN_CONSTANTS) ? CONSTANTS(word) : SOURCE(word);
 }
 
 uvec2 load_pair(Tensor t, int pair) { return HAS(t, IN_CONSTANTS) ? CONSTANTS2(pair) : SOURCE2(pair); }
@@ -63,9 +75,9 @@ uvec2 load_pair(Tensor t, int pair) { return HAS(t, IN_CONSTANTS) ? CONSTANTS2(p
 // Of an element of up to four bytes.
 uint load_bits(Tensor t, int index) {
   int at = t.x + index;
-  if (HAS_BYTES(t, 1)) return load_word(t, at >> 2) >> uint((at & 3) * 8) & 0xffu;
-  if (HAS_BYTES(t, 2)) return load_word(t, at >> 1) >> uint((at & 1) * 16) & 0xffffu;
-  return load_word(t, at);
+  return HAS_BYTES(t, 1)   ? load_word(t, at >> 2) >> uint((at & 3) * 8) & 0xffu
+         : HAS_BYTES(t, 2) ? load_word(t, at >> 1) >> uint((at & 1) * 16) & 0xffffu
+                           : load_word(t, at);
 }
 
 // `count` elements, from 1 to 4, that lie `stride` apart. The other components repeat the last.
@@ -75,12 +87,12 @@ uvec4 gather_bits(Tensor t, int index, int stride, int count) {
 }
 
 uvec4 load_bits4(Tensor t, int index, int count) {
-  if (!IS_WHOLE_VECTOR(t, index, count)) return gather_bits(t, index, 1, count);
   int at = (t.x + index) >> 2;
-  if (HAS_BYTES(t, 1)) return uvec4(load_word(t, at)) >> uvec4(0u, 8u, 16u, 24u) & 0xffu;
-  if (HAS_BYTES(t, 2)) return load_pair(t, at).xxyy >> uvec4(0u, 16u, 0u, 16u) & 0xffffu;
-  if (HAS(t, IN_CONSTANTS)) return CONSTANTS4(at);
-  return SOURCE4(at);
+  return !IS_WHOLE_VECTOR(t, index, count) ? gather_bits(t, index, 1, count)
+         : HAS_BYTES(t, 1)                 ? uvec4(load_word(t, at)) >> uvec4(0u, 8u, 16u, 24u) & 0xffu
+         : HAS_BYTES(t, 2)                 ? load_pair(t, at).xxyy >> uvec4(0u, 16u, 0u, 16u) & 0xffffu
+         : HAS(t, IN_CONSTANTS)            ? CONSTANTS4(at)
+                                           : SOURCE4(at);
 }
 
 void store_bits(Tensor t, int index, uint bits) {
@@ -113,29 +125,35 @@ void store_bits4(Tensor t, int index, int count, uvec4 bits) {
   }
 }
 
+vec4 decode_halves(uvec2 pair) { return vec4(unpackHalf2x16(pair.x), unpackHalf2x16(pair.y)); }
+
 // Stored values, with quantisation ignored.
 vec4 decode(Tensor t, uvec4 bits) {
   int unused = 32 - 8 * BYTES(t);
-  if (HAS_KIND(t, SIGNED)) return to_floats(signed4(bits << uint(unused)) >> unused);
-  if (HAS_KIND(t, UNSIGNED)) return to_floats(bits);
-  if (HAS_KIND(t, BOOL)) return to_floats(min(bits, uvec4(1u)));
-  if (HAS_KIND(t, BFLOAT)) return floats_of4(bits << 16u);
-  if (HAS_BYTES(t, 2)) return vec4(unpackHalf2x16(bits.x | bits.y << 16u), unpackHalf2x16(bits.z | bits.w << 16u));
-  return floats_of4(bits);
+  return HAS_KIND(t, SIGNED)     ? to_floats(signed4(bits << uint(unused)) >> unused)
+         : HAS_KIND(t, UNSIGNED) ? to_floats(bits)
+         : HAS_KIND(t, BOOL)     ? to_floats(min(bits, uvec4(1u)))
+         : HAS_KIND(t, BFLOAT)   ? floats_of4(bits << 16u)
+         : HAS_BYTES(t, 2)       ? decode_halves(bits.xz | bits.yw << 16u)
+                                 : floats_of4(bits);
 }
 
-// Rounds to nearest here, because packHalf2x16 may truncate.
-uvec4 encode_halves(vec4 x) {
+uvec4 pack_halves(vec4 x) {
+  return uvec2(packHalf2x16(x.xy), packHalf2x16(x.zw)).xxyy >> uvec4(0u, 16u, 0u, 16u) & 0xffffu;
+}
+
+// For a device whose packHalf2x16 may truncate.
+uvec4 round_and_pack_halves(vec4 x) {
   uvec4 bits = bits_of4(x);
   vec4 rounded = choose(is_nan(x), x, floats_of4((bits + 0xfffu + (bits >> 13u & 1u)) & 0xffffe000u));
-  uvec4 halves = uvec2(packHalf2x16(rounded.xy), packHalf2x16(rounded.zw)).xxyy >> uvec4(0u, 16u, 0u, 16u) & 0xffffu;
-  return choose(lessThan(vec4(65504.0), abs(rounded)), (bits >> 16u & 0x8000u) | 0x7c00u, halves);
+  return choose(lessThan(vec4(65504.0), abs(rounded)), (bits >> 16u & 0x8000u) | 0x7c00u, pack_halves(rounded));
 }
 
+uvec4 encode_halves(vec4 x) { return ROUNDS_HALVES != 0 ? pack_halves(x) : round_and_pack_halves(x); }
+
 // As in a cast: an integer truncates and saturates, and NaN gives 0.
-uvec4 encode(Tensor t, vec4 x) {
+uvec4 encode_other(Tensor t, vec4 x) {
   uvec4 bits = bits_of4(x);
-  if (ONLY_FLOATS || KIND(t) == FLOAT) return HAS_BYTES(t, 2) ? encode_halves(x) : bits;
   if (HAS_KIND(t, BFLOAT)) return choose(is_nan(x), uvec4(0x7fc0u), (bits + 0x7fffu + (bits >> 16u & 1u)) >> 16u);
   if (HAS_KIND(t, BOOL)) return min(bits << 1u, uvec4(1u));
   x = choose(is_nan(x), vec4(0.0), x);
@@ -145,11 +163,15 @@ uvec4 encode(Tensor t, vec4 x) {
   return choose(lessThan(x, vec4(beyond)), inside, uvec4(most));
 }
 
+uvec4 encode(Tensor t, vec4 x) {
+  return !ONLY_FLOATS && KIND(t) != FLOAT ? encode_other(t, x) : HAS_BYTES(t, 2) ? encode_halves(x) : bits_of4(x);
+}
+
 // For a tensor that is moved as it is, except between float32 and float16.
 uvec4 recode(Tensor from, Tensor to, uvec4 bits) {
   if (BYTES(from) == BYTES(to)) return bits;
   if (HAS_BYTES(to, 2)) return encode_halves(floats_of4(bits));
-  return bits_of4(vec4(unpackHalf2x16(bits.x | bits.y << 16u), unpackHalf2x16(bits.z | bits.w << 16u)));
+  return bits_of4(decode_halves(bits.xz | bits.yw << 16u));
 }
 
 uvec2 negate64(uvec2 a) { return uvec2(0u - a.x, ~a.y + (a.x == 0u ? 1u : 0u)); }
@@ -198,13 +220,14 @@ float load_stored(Tensor t, int index) {
 }
 
 vec4 load_stored4(Tensor t, int index, int count) {
-  if (HAS_BYTES(t, 2) && KIND(t) == FLOAT && HAS(t, ALIGNED)) {
-    uvec2 pair = load_pair(t, (t.x + index) >> 2);
-    return vec4(unpackHalf2x16(pair.x), unpackHalf2x16(pair.y));
-  }
-  if (!HAS_BYTES(t, 8)) return decode(t, load_bits4(t, index, count));
   vec4 x = vec4(0.0);
-  for (int i = 3; i >= 0; --i) x = vec4(load_stored(t, index + min(i, count - 1)), x.xyz);
+  if (HOLDS_ALIGNED(t, 2)) {
+    x = decode_halves(load_pair(t, (t.x + index) >> 2));
+  } else if (HAS_BYTES(t, 8)) {
+    for (int i = 3; i >= 0; --i) x = vec4(load_stored(t, index + min(i, count - 1)), x.xyz);
+  } else {
+    x = decode(t, load_bits4(t, index, count));
+  }
   return x;
 }
 
@@ -234,13 +257,16 @@ void store(Tensor t, int index, float x) { store_stored(t, index, quantize(t, ve
 
 void store4(Tensor t, int index, int count, vec4 x) {
   x = quantize(t, x);
-  if (!HAS_BYTES(t, 8)) {
+  if (ROUNDS_HALVES != 0 && HOLDS_ALIGNED(t, 2)) {
+    uvec2 pair = uvec2(packHalf2x16(x.xy), packHalf2x16(x.zw));
+    SET_TARGET2((t.x + index) >> 2, pair);
+  } else if (HAS_BYTES(t, 8)) {
+    for (int i = 0; i < count; ++i) {
+      store_stored(t, index + i, x.x);
+      x = x.yzwx;
+    }
+  } else {
     store_bits4(t, index, count, encode(t, x));
-    return;
-  }
-  for (int i = 0; i < count; ++i) {
-    store_stored(t, index + i, x.x);
-    x = x.yzwx;
   }
 }
 

@@ -14,14 +14,14 @@
 #define STRIDE_X S11
 #define DILATION_X S12
 #define BEFORE_X S13
-#define LEAST intBitsToFloat(S14)
-#define MOST intBitsToFloat(S15)
+#define LEAST S14
+#define MOST S15
 #define HAS_FEW_TAPS (BAKED != 0 && TAPS_Y * TAPS_X <= 49)  // So that their loop can be unrolled.
 
 // The x, y and image of an output pixel.
 ivec4 locate(int pixel) {
-  int line = pixel / OUT_WIDTH;
-  int image = line / OUT_HEIGHT;
+  int line = DIV(pixel, OUT_WIDTH);
+  int image = DIV(line, OUT_HEIGHT);
   return ivec4(pixel - line * OUT_WIDTH, line - image * OUT_HEIGHT, image, 0);
 }
 
