@@ -79,7 +79,7 @@ def clones(arguments: argparse.Namespace) -> bool:
         taken, weights, tensors = alone(partial(resource_use.memory_of_clones, path, 8))
         shares.append(taken / (weights + 8 * tensors))
         sizes = " | ".join(f"{size / 2**20:.1f} MB" for size in (taken, weights, tensors))
-        print(f"| {path.stem} | {sizes} | {shares[-1]:.2f} |")
+        print(f"| {path.stem} | {sizes} | {shares[-1]:.3f} |")
     return max(shares) < 1.1
 
 

@@ -132,7 +132,7 @@ redpoll_status redpoll_runner_tensor(redpoll_runner* runner, size_t graph, size_
 
 redpoll_status redpoll_runner_prepare(redpoll_runner* runner) {
   if (runner == nullptr) return rp::report_null(__func__);
-  return rp::report_watched(*runner, [&] { return runner->entry->prepare(); });
+  return rp::report_watched(*runner, [&] { return runner->session->prepare(*runner->entry); });
 }
 
 redpoll_status redpoll_runner_run(redpoll_runner* runner) {

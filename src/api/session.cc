@@ -207,6 +207,12 @@ Status Session::set_options(const redpoll_options& options) {
   return status;
 }
 
+Status Session::prepare(Entry& entry) {
+  Status status = entry.prepare();
+  if (!std::exchange(has_prepared_, true)) model_->weights.evict_packed_file();
+  return status;
+}
+
 Status Session::wait() {
   context_.run_in_flight = context_.placer.accelerator() != nullptr;  // Under GL and OpenCL, any run may be.
   return context_.await_run();

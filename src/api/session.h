@@ -67,6 +67,7 @@ class Session {
   Watch& watch() { return context_.workspace.watch; }
   Workspace& workspace() { return context_.workspace; }
   void drop_plans();
+  Status prepare(Entry& entry);
   Status wait();
   void reset_state() { context_.resources.reset(); }
 
@@ -87,6 +88,7 @@ class Session {
   std::shared_ptr<const Model> model_;
   std::unique_ptr<redpoll_options> options_;
   Context context_;
+  bool has_prepared_ = false;
   std::vector<std::unique_ptr<Entry>> entries_;  // By graph, made on demand.
 };
 

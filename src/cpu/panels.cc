@@ -22,6 +22,7 @@ double step_cost(const GemmKernel& kernel, int64_t vectors, int64_t rows) {
 
 std::vector<Panel> cut_panels(const Tier& tier, const GemmKernel* kernels, int64_t vectors, int64_t columns) {
   std::vector<Panel> panels;
+  panels.reserve(static_cast<size_t>(ceil_div(columns, vectors * tier.lanes)));
   for (int64_t first = 0; first < columns; first += vectors * tier.lanes) {
     const int64_t count = std::min(vectors * tier.lanes, columns - first);
     panels.push_back({first, count, round_up(count, tier.lanes), kernels[ceil_div(count, tier.lanes) - 1]});

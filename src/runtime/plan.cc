@@ -44,6 +44,7 @@ Status Plan::compile(const Graph& graph, const Backend& backend, const Ports& po
   announce_weights(kernels_);
   layout_ = lay_out_memory(program_, ports);
   add_bindings();
+  std::exchange(layout_.homes, {});  // Frees them.
   return {};
 }
 

@@ -37,10 +37,16 @@ Status WeightStore::allocate_lasting(size_t bytes, Packed& memory) {
     slab_huge_bytes_ = kSlab;
   }
   const size_t foreseen = std::min(slab_used_ + bytes + std::min(unpacked_bytes_, kSlab), kSlab);
-  const size_t huge_bytes = (foreseen + kHuge / 8) / kHuge * kHuge;
+  const size_t huge_bytes = foreseen / kHuge * kHuge;
   if (std::exchange(slab_huge_bytes_, huge_bytes) != huge_bytes) limit_huge_pages({slab_->data(), kSlab}, huge_bytes);
   memory = Packed(slab_, slab_->data() + std::exchange(slab_used_, slab_used_ + bytes));
   return {};
+}
+
+// The system maps a file's pages in large groups, so reading one small constant brings evicted weights back.
+void WeightStore::evict_packed_file() {
+  const std::lock_guard lock(mutex_);
+  if (file_ != nullptr && unpacked_bytes_ < file_->bytes().size() / 4) file_->evict(file_->bytes());
 }
 
 size_t WeightStore::bytes_after(Bytes first, Bytes second) {

@@ -28,6 +28,9 @@ class WeightStore {
   Status get(const Operand& source, const Layout& layout, size_t bytes, FunctionRef<void(std::byte*)> pack,
              Packed& packed);
 
+  // Lets the whole file go from memory, if most of it has been packed.
+  void evict_packed_file();
+
   // From the end of `first` to that of `second`, if little lies between them; otherwise 0.
   static size_t bytes_after(Bytes first, Bytes second);
 
