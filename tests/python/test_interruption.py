@@ -92,6 +92,30 @@ def test_another_thread_cancels_only_the_run_in_progress():
     assert run(interpreter, INT([6])) == 0
 
 
+def test_another_thread_may_not_touch_tensors_during_a_run():
+    interpreter = Interpreter(model_content=loop_until_zero())
+    assert run(interpreter, INT([6])) == 0
+    interpreter.set_tensor(0, INT([1]))
+    output = interpreter.get_output_details()[0]["index"]
+    thread = threading.Thread(target=pytest.raises, args=(RuntimeError, interpreter.invoke))
+
+    def read_until_the_run_begins():
+        for _ in range(6000):
+            interpreter.get_tensor(output)
+            thread.join(0.01)
+
+    thread.start()
+    try:
+        for touch in (read_until_the_run_begins, lambda: interpreter.set_tensor(0, INT([2])), interpreter.tensor(0)):
+            with pytest.raises(RuntimeError, match="another thread"):
+                touch()
+    finally:
+        while thread.is_alive():
+            interpreter.cancel()
+            thread.join(0.01)
+    assert run(interpreter, INT([6])) == 0
+
+
 def test_signal_handlers_run_during_a_run_and_may_end_it():
     interpreter = Interpreter(model_content=loop_until_zero())
     calls = []

@@ -184,6 +184,8 @@ class Interpreter:
 
     def set_tensor(self, tensor_index: SupportsIndex, value: ArrayLike) -> None:
         """Copies `value` into an input. Its type and shape must be the tensor's."""
+        if self._holds:
+            self._check_idle()
         try:
             view, dtype, shape = self._views.inputs[tensor_index]
             if value.dtype is dtype and value.shape == shape:  # type: ignore[union-attr]
@@ -193,7 +195,6 @@ class Interpreter:
             pass
         tensor = self._input(tensor_index)
         self._check_allocated(ValueError)
-        self._check_idle()
         tensor.write(value)
         self._views.renew()
 
@@ -226,6 +227,8 @@ class Interpreter:
 
     def get_tensor(self, tensor_index: SupportsIndex, subgraph_index: int = 0) -> Array:
         """A copy of a tensor's value. Strings come as `bytes` objects, and rank 0 as a scalar."""
+        if self._holds:
+            self._check_idle()
         if not subgraph_index:
             try:
                 return self._views.readers[tensor_index]()
@@ -245,6 +248,8 @@ class Interpreter:
         views, holds = self._views, self._holds
 
         def view() -> Array:
+            if holds:
+                self._check_idle()
             make = views.makers.get(index)
             array = make() if make else self._first_view(index)
             holds.append(weakref.ref(array, holds.remove))
