@@ -1,6 +1,6 @@
 """Writes the fuzzers' starting files, a folder for each: python fuzz_corpus.py FOLDER
 
-The models are those that the tests build.
+The models are those that the tests build, and those of fuzz_models.py.
 """
 
 import contextlib
@@ -21,12 +21,14 @@ import pytest  # noqa: E402
 import test_against_litert  # noqa: E402
 from PIL import Image  # noqa: E402
 
+import fuzz_models  # noqa: E402
 import small_models  # noqa: E402
 import test_random_graphs  # noqa: E402
 import test_tensorflow_cases  # noqa: E402
 import tflite_metadata  # noqa: E402
 from graph_builder import Dims, GraphBuilder, field, node_def  # noqa: E402
 from model_builder import ModelBuilder  # noqa: E402
+from redpoll import Interpreter  # noqa: E402
 
 LARGEST = 12_000  # A larger file is slow to try, and few changes to it matter.
 TESTS_WITH_MODELS = ["test_control_flow.py", "test_graphdef.py", "operators/test_beyond_litert.py"]
@@ -49,9 +51,21 @@ def models_of_tests():
 
 
 def tflite_models():
-    yield from (test_against_litert.build(case, 0).content for case in test_against_litert.CASES)
+    for case in test_against_litert.CASES:
+        attempts = (test_against_litert.build(case, seed).content for seed in range(10))
+        yield next((content for content in attempts if len(content) <= LARGEST), b"")
     yield from (test_random_graphs.Network(s, kind).m.content for kind in test_random_graphs.SHARES for s in range(8))
     yield from (small_models.detector(), small_models.two_signatures(), small_models.accumulator())
+
+
+def further_models():
+    """No test runs these, and one that is refused would start a fuzzer nowhere."""
+    for content in (*fuzz_models.tflite_models(), *fuzz_models.graphdef_models()):
+        assert len(content) <= LARGEST
+        interpreter = Interpreter(model_content=content)
+        interpreter.allocate_tensors()
+        interpreter.invoke()
+        yield content
 
 
 def strings_in(message, number):
@@ -143,7 +157,7 @@ def other_files():
 
 
 def main(folder):
-    models = [*models_of_tests(), *tflite_models(), *recorded_graphs()]
+    models = [*models_of_tests(), *tflite_models(), *recorded_graphs(), *further_models()]
     files = other_files() | {
         "tflite": [model for model in models if model[4:8] == b"TFL3"],
         "graphdef": [model for model in models if model[4:8] != b"TFL3"],
@@ -151,7 +165,7 @@ def main(folder):
     for name, contents in files.items():
         (folder / name).mkdir(parents=True, exist_ok=True)
         for content in contents:
-            if len(content) <= LARGEST:
+            if 0 < len(content) <= LARGEST:
                 (folder / name / hashlib.sha1(content).hexdigest()).write_bytes(content)
 
 
