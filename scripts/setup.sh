@@ -17,7 +17,7 @@ packages_of() {
     python) echo python3 python3-venv ;;
     arm) echo g++-aarch64-linux-gnu g++-arm-linux-gnueabihf qemu-user googletest ;;
     clang) echo clang-19 libc++-19-dev libc++abi-19-dev ;;
-    sanitize) echo clang libclang-rt-dev llvm ;;
+    sanitize) echo clang-19 libclang-rt-19-dev llvm-19 ;;
     lint) echo clang-format clang-tidy ;;
     *)
       echo "unknown group '$1'; choose from build, drivers, java, bindings, python, arm, clang, sanitize and lint" >&2

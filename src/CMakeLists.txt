@@ -66,6 +66,13 @@ if(REDPOLL_GPU)
   include(gpu/gpu.cmake)
 endif()
 
+# Unoptimised, the standard headers are a third of a sanitizer's build.
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  target_precompile_headers(redpoll_engine PRIVATE <algorithm> <chrono> <cmath> <functional> <map> <memory> <span>
+                                                   <string> <vector>)
+  set_source_files_properties(${kernel_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+endif()
+
 # A program takes from the static library only what it calls, so that one has every extra.
 set(shared_objects $<TARGET_OBJECTS:redpoll_engine>)
 if(redpoll_selection)

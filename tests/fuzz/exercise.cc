@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 
 #include "fuzz/tree.h"
@@ -85,6 +86,24 @@ bool run_twice(redpoll::Runner& runner, Random& random) {
   return ran;
 }
 
+void choose_engine(redpoll::Options& options, Random& random) {
+  // A tier that the build or the processor lacks gives way to the one below it.
+  static constexpr const char* kTiers[] = {"", "", "avx2", "portable"};
+  const char* tier = kTiers[random() % std::size(kTiers)];
+  setenv("REDPOLL_ISA", tier, 1);
+  if (redpoll_cpu_tier() == std::string_view("none")) unsetenv("REDPOLL_ISA");
+  if (random() % 16 == 0) options.set("preserve_tensors", "true");
+  if (random() % 16 == 0) options.set("threads", "2");
+  const uint64_t backend = random() % 6;
+  if (backend == 0) options.set("backend", "reference");
+  if (backend != 1) return;
+  options.set("backend", "vulkan").set("device", std::to_string(random() % 2));
+  options.set("precision", random() % 2 == 0 ? "fp32" : "fp16");
+  if (random() % 4 == 0) options.set("usage", "sustained_speed");
+  if (random() % 4 == 0) options.set("priorities", "min_memory_usage");
+  if (random() % 2 == 0) options.set("fallback", "false");
+}
+
 }  // namespace
 
 void read_metadata(const redpoll::Model& model) {
@@ -102,8 +121,7 @@ void read_metadata(const redpoll::Model& model) {
 bool run_model(const redpoll::Model& model, redpoll::Options options, uint64_t seed) {
   constexpr size_t kMostSignatures = 3;
   Random random(seed);
-  if (random() % 4 == 0) options.set("backend", "reference");
-  if (random() % 16 == 0) options.set("preserve_tensors", "true");
+  choose_engine(options, random);
   auto runner = redpoll::Runner::create(model, options);
   if (!runner) return false;
   bool ran = run_twice(*runner, random);

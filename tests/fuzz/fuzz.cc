@@ -16,13 +16,8 @@
 #include "fuzz/exercise.h"
 #include "fuzz/tree.h"
 #include "gpu/disk_cache.h"
-#include "gpu/shader.h"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t most);
-
-// The build has no GPU back end, of which the cache needs only these.
-uint64_t rp::gpu::shaders_fingerprint() { return 1; }
-const char* rp::gpu::api_name(Api /*api*/) { return "api"; }
 
 namespace {
 
