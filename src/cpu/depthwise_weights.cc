@@ -68,13 +68,12 @@ void DepthwiseWeights::pack(std::byte* packed) const {
 
 // The bias and the scales are packed too, so they are part of the key.
 Status DepthwiseWeights::pack_constants(WeightStore& store, WeightStore::Packed& packed) const {
-  constexpr int64_t kTag = 3;
   Operand source = *instruction_.inputs[1];
   const Operand* bias = instruction_.inputs[2];
   if (bias != nullptr && bias->role != Operand::Role::kModelConstant) source.role = bias->role;
   const TensorType& x = instruction_.inputs[0]->type;
   const WeightStore::Layout layout{reinterpret_cast<intptr_t>(&tier_.bytes),
-                                   overlaps_ ? -kTag : kTag,
+                                   overlaps_ ? kOverlappingDepthwiseRecords : kDepthwiseRecords,
                                    channels_,
                                    window_.y.size << 32 | window_.x.size,
                                    window_.y.stride << 32 | phases_,
@@ -110,6 +109,7 @@ uint32_t DepthwiseWeights::pack_bytes(int64_t first, int64_t count, std::byte* r
   const int32_t weight_zero = signed_zero_point(weights.type) + 128;
   const uint8_t flip = flip_to_unsigned(weights.type);
   const int rows = tier_.bytes.packed_rows;
+  const int row_bits = std::countr_zero(static_cast<unsigned>(rows));
   const int bits = 32 / rows;
   const int32_t limit = 1 << (bits - 1);
   int64_t parts = 0;
@@ -132,7 +132,7 @@ uint32_t DepthwiseWeights::pack_bytes(int64_t first, int64_t count, std::byte* r
         for (int64_t phase = 0; phase < phases_; ++phase) {
           const int64_t line = y + phase * window_.y.stride;
           auto* words =
-              reinterpret_cast<uint32_t*>(record + line_offset(phase, part, line >> rows / 2)) + x * tier_.lanes;
+              reinterpret_cast<uint32_t*>(record + line_offset(phase, part, line >> row_bits)) + x * tier_.lanes;
           const int64_t shift = (line & (rows - 1)) * bits;
           for (int64_t c = 0; c < count; ++c) words[c] |= pieces[c] << shift;
         }

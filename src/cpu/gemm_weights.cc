@@ -14,6 +14,12 @@ namespace {
 constexpr bool kKeepsSlim = kKeepsAny<Part::kFloat16, Part::kCompressedWeights>;
 constexpr int64_t kLeastMatrixRows = 6;  // Fewer are as fast in vectors.
 
+// A Conv may run in bands of any number of pixels, whose floats must all be added in the same order.
+bool must_stay_paired(const Tier& tier, const Instruction& instruction, Arithmetic arithmetic) {
+  return arithmetic == Arithmetic::kFloat && instruction.primitive->kind() == PrimitiveKind::kConv &&
+         paired_halves(tier, arithmetic, instruction.outputs[0]->shape.last()) != 0;
+}
+
 // A small product stays on one thread.
 int sharing_threads(const Target& target, const GemmGeometry& g) {
   const int64_t work = std::max<int64_t>(g.pixels(), 4) * g.window.taps() * g.depth * g.columns / target.tier.lanes;
@@ -43,7 +49,7 @@ GemmWeights::GemmWeights(const Target& target, const Instruction& instruction, c
       packer_(target.tier, arithmetic_ != Arithmetic::kFloat, runs, run_depth),
       padded_columns_(round_up(geometry.columns, target.tier.lanes)),
       prepacked_(instruction.inputs[1]->constant()),
-      slim_(kKeepsSlim && prepacked_ &&
+      slim_(kKeepsSlim && prepacked_ && !must_stay_paired(target.tier, instruction, arithmetic_) &&
             keeps_weights_slim(target, arithmetic_, geometry, packer_.bytes_for(padded_columns_))),
       on_matrix_unit_(target.tier.matrix != nullptr && arithmetic_ != Arithmetic::kFloat &&
                       geometry.pixels() >= kLeastMatrixRows && packer_.bytes_for(1) >= MatrixKernels::kLeastDepthBytes),
@@ -129,7 +135,7 @@ Status GemmWeights::pack_constants() {
   const size_t sums_offset = packed().size();
   const bool has_sums = arithmetic_ != Arithmetic::kFloat;
   const WeightStore::Layout layout{reinterpret_cast<intptr_t>(&target_.tier.bytes),
-                                   (has_sums ? 1 : 0) - (slim_ ? 2 : 0),
+                                   slim_ ? kSlimPanels : kPanels,
                                    g_.matrices,
                                    g_.columns,
                                    panels_[0].width,
@@ -137,7 +143,7 @@ Status GemmWeights::pack_constants() {
                                    run_depth_,
                                    g_.first_matrix.column_stride,
                                    g_.first_matrix.depth_stride,
-                                   panels_.back().paired ? 1 : 0};
+                                   (has_sums ? 2 : 0) + (panels_.back().paired ? 1 : 0)};
   Buffer scratch;
   RP_TRY(scratch.reserve(packer_.scratch_bytes() + (slim_ ? packer_.bytes_for(widest()) : 0)));
   const auto pack = [&](std::byte* packed) {
@@ -156,13 +162,12 @@ Status GemmWeights::pack_constants() {
 
 // An entry of their own, because layers with other biases or scales may share the panels. Those stand for their layout.
 Status GemmWeights::pack_columns() {
-  constexpr int64_t kTag = 4;
   Operand source = *instruction_.inputs[1];
   const Operand* bias = instruction_.inputs[2];
   if (bias != nullptr && bias->role != Operand::Role::kModelConstant) source.role = bias->role;
   const TensorType& x = instruction_.inputs[0]->type;
   const WeightStore::Layout layout{reinterpret_cast<intptr_t>(packed_.get()),
-                                   kTag,
+                                   kPanelColumns,
                                    static_cast<int>(arithmetic_),
                                    bias != nullptr ? reinterpret_cast<intptr_t>(bias->data) : 0,
                                    bias != nullptr ? static_cast<int>(bias->type.data) : 0,

@@ -54,6 +54,7 @@ void add_linear(const Instruction& instruction, Parts& parts) {
   if (is_depthwise(instruction)) {
     parts.add(bytes ? Part::kDepthwiseU8 : Part::kDepthwiseF32);
     parts.add(window_part(conv->window.x.size, conv->window.x.stride, conv->window.x.dilation));
+    if (conv->window.x.dilation != 1) parts.add(Part::kOtherWindows);
     if (conv->dynamic != DynamicQuantization::kNone) parts.add(Part::kDynamicRange);
   } else if (arithmetic == Arithmetic::kFloat) {
     const auto overlaps = [](const WindowAxis& axis) { return axis.size > 1 && axis.stride == 1; };

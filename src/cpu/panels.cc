@@ -55,19 +55,20 @@ std::vector<Panel> choose_panels(const Tier& tier, Arithmetic arithmetic, int64_
   return cut_panels(tier, kernels, best, columns);
 }
 
-std::vector<Panel> choose_paired_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns, int64_t steps,
-                                        int64_t rows, int threads) {
-  const GemmKernel* kernels = tier.gemm[static_cast<int>(arithmetic)]->paired_by_halves;
-  const int64_t half = tier.lanes / 2;
-  const int64_t all_halves = ceil_div(columns, half);
+int64_t paired_halves(const Tier& tier, Arithmetic arithmetic, int64_t columns) {
+  if (tier.gemm[static_cast<int>(arithmetic)]->paired_by_halves[0].run == nullptr) return 0;
+  const int64_t halves = ceil_div(columns, tier.lanes / 2);
   // Of 5, a paired 3 would leave a panel of one vector, which waits for its loads.
-  const int64_t halves = all_halves <= 3 ? all_halves : all_halves % 2 == 0 ? 0 : all_halves == 5 ? 1 : 3;
+  return halves <= 3 ? halves : halves % 2 == 0 ? 0 : halves == 5 ? 1 : 3;
+}
+
+std::vector<Panel> choose_paired_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns, int64_t steps, int64_t rows, int threads) {
   constexpr int64_t kLeastSteps = 8;  // To pay for adding the pairs up.
-  if (kernels[0].run == nullptr || halves == 0 || steps < kLeastSteps)
-    return choose_panels(tier, arithmetic, columns, rows, threads);
-  const int64_t first = (all_halves - halves) * half;
+  const int64_t halves = paired_halves(tier, arithmetic, columns);
+  if (halves == 0 || steps < kLeastSteps) return choose_panels(tier, arithmetic, columns, rows, threads);
+  const int64_t first = round_up(columns, tier.lanes / 2) - halves * tier.lanes / 2;
   std::vector<Panel> panels = choose_panels(tier, arithmetic, first, rows, threads);
-  panels.push_back({first, columns - first, round_up(columns - first, tier.lanes), kernels[halves - 1], true});
+  panels.push_back({first, columns - first, round_up(columns - first, tier.lanes), tier.gemm[static_cast<int>(arithmetic)]->paired_by_halves[halves - 1], true});
   return panels;
 }
 

@@ -49,12 +49,21 @@ bool sums_fit(const Instruction& instruction) {
   return largest_sum * std::max(2 * scale, 1.0) <= INT32_MAX;
 }
 
+// Depthwise kernels count their way along a line in bytes, padding and spare columns included.
+bool has_countable_lines(const Instruction& instruction) {
+  if (!is_depthwise(instruction)) return true;
+  const WindowAxis& x = instruction.as<Conv>()->window.x;
+  const Shape& in = instruction.inputs[0]->shape;
+  const int64_t spare = 2 * int64_t{DepthwiseKernels::kSpareColumns} * std::max(x.stride, x.dilation);
+  return x.before + in[2] + x.after + x.span() + spare <= PTRDIFF_MAX / 8 / in[3];
+}
+
 }  // namespace
 
 bool linear_fits(const Instruction& instruction) {
   const TensorType& x = instruction.inputs[0]->type;
   const TensorType& result = result_type(instruction);
-  if (instruction.inputs[0]->elements() == 0) return false;
+  if (instruction.inputs[0]->elements() == 0 || !has_countable_lines(instruction)) return false;
   if (is_float32(x)) return is_float32(result) && instruction.inputs[1]->type.data != DataType::kFloat64;
   return is_quantized_uint8(x) && is_quantized_uint8(result) && has_byte_weights(instruction) && sums_fit(instruction);
 }

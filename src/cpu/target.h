@@ -32,6 +32,18 @@ struct Target {
   }
 };
 
+// The second word of each key in the weight store, which keeps the kernels' layouts apart.
+enum Packing : int64_t {
+  kPanels,
+  kSlimPanels,
+  kPanelColumns,
+  kFloatPoints,
+  kBytePoints,
+  kDepthwiseRecords,
+  kOverlappingDepthwiseRecords,
+  kLstmPanels,
+};
+
 // Part `index` of [0, total) cut into `parts` that are as equal as can be.
 struct Share {
   int64_t first;

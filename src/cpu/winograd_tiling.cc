@@ -80,7 +80,8 @@ std::optional<WinogradTiling> choose_winograd_tiling(const Tier& tier, const Ins
   }
   const WinogradCosts costs{tier, g, bytes};
   const std::span axes = bytes ? tier.byte_winograd->axes : tier.winograd.axes;
-  double least = (costs.has_dot_product() ? 0.85 : 0.8) * costs.direct();
+  const double worth_the_memory = costs.has_dot_product() ? 0.85 : 0.8;
+  double least = worth_the_memory * costs.direct();
   // The largest first, since they mostly win and the check of the sums reads all weights.
   for (auto y = axes.rbegin(); y != axes.rend(); ++y) {
     for (auto x = axes.rbegin(); x != axes.rend(); ++x) {

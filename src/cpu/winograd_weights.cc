@@ -29,7 +29,6 @@ std::vector<float> filter_matrix(const WinogradAxis& axis) {
 
 Status pack_float_points(const Target& target, const Operand& weights, const GemmGeometry& g, WinogradTiling tiling,
                          const std::vector<Panel>& panels, WeightStore::Packed& packed) {
-  constexpr int64_t kTag = 2;
   constexpr size_t kChunk = 256;  // Floats of each tap that go through both axes together.
   const auto rows = static_cast<size_t>(g.window.y.size);
   const auto columns = static_cast<size_t>(g.window.x.size);
@@ -62,7 +61,7 @@ Status pack_float_points(const Target& target, const Operand& weights, const Gem
     }
   };
   const WeightStore::Layout layout{
-      target.tier.lanes, kTag,           g.columns,       g.depth,         panels[0].width,
+      target.tier.lanes, kFloatPoints,           g.columns,       g.depth,         panels[0].width,
       tiling.y->tile,    tiling.x->tile, g.window.y.size, g.window.x.size, g.first_matrix.depth_stride};
   const size_t bytes =
       byte_size(DataType::kFloat32, tiling.points() * g.depth * round_up(g.columns, target.tier.lanes));
@@ -71,7 +70,6 @@ Status pack_float_points(const Target& target, const Operand& weights, const Gem
 
 Status pack_byte_points(const Target& target, const Operand& weights, const GemmGeometry& g, WinogradTiling tiling,
                         const std::vector<Panel>& panels, WeightStore::Packed& packed) {
-  constexpr int64_t kTag = 3;
   const Tier& tier = target.tier;
   const auto depth = static_cast<size_t>(g.depth);
   const auto rows = static_cast<size_t>(g.window.y.size);
@@ -118,7 +116,7 @@ Status pack_byte_points(const Target& target, const Operand& weights, const Gemm
     }
   };
   const WeightStore::Layout layout{reinterpret_cast<intptr_t>(tier.byte_winograd),
-                                   kTag,
+                                   kBytePoints,
                                    g.columns,
                                    g.depth,
                                    panels[0].width,

@@ -59,6 +59,16 @@ TEST(Normalization, SoIsRmsNorm) {
                            {.kernels = "normalization"});
 }
 
+TEST(Normalization, LongRowsStayAccurate) {
+  expect_matches_reference(
+      2,
+      [](Sketch& s) {
+        Operand* x = s.constant(kFloat32, {1, 300000});
+        for (float& value : x->span<float>()) value = s.chance(0.9) ? 0.7F : 0.2F;
+        return layer_norm(s, s.variable_like(*x));
+      });
+}
+
 TEST(Normalization, OneMayFollowAnother) {
   expect_matches_reference(12, [](Sketch& s) { return layer_norm(s, layer_norm(s, rows_to_normalize(s))); });
 }

@@ -236,9 +236,10 @@ constexpr DepthwiseKernels::Variant variant() {
   // In float, the last variant also serves any window over few channels.
   constexpr bool kKeepsWindow =
       kKeeps<window_part(kTaps, kStride, 1)> || (kTaps == 0 && (!kBytes || kMostTunedTaps < 7));
+  constexpr Part kPart = kBytes ? Part::kDepthwiseU8 : Part::kDepthwiseF32;
   if constexpr (kTaps > kMostTunedTaps) {
     return {};
-  } else if constexpr (!kKeepsWindow || !kKeeps < kBytes ? Part::kDepthwiseU8 : Part::kDepthwiseF32 >) {
+  } else if constexpr (!kKeepsWindow || !kKeeps<kPart>) {
     return {kTaps, kStride, nullptr};
   } else if constexpr (kBytes) {
     return {kTaps, kStride, &convolve_bytes<kTaps, kStride>};
