@@ -22,6 +22,10 @@ build_packages() {
   [[ $name == "$(uname -m)" ]] || options+=("-DCMAKE_TOOLCHAIN_FILE=$PWD/cmake/toolchains/$name.cmake")
   local folder=build/dist-$name archive=redpoll-$version-linux-$name
   cmake -S . -B "$folder" -G Ninja "${options[@]}" -DREDPOLL_PYTHON=OFF -DCMAKE_INSTALL_LIBDIR=lib
+  if ! grep -qs matrix_units "$folder/src/shaders/modules.inc"; then
+    echo "A package needs Vulkan with the GPU's matrix units; put glslang 13 or later in build/glslang/bin." >&2
+    exit 1
+  fi
   cmake --build "$folder"
   rm -rf "${folder:?}/$archive"
   cmake --install "$folder" --strip --prefix "$folder/$archive" >/dev/null

@@ -41,9 +41,9 @@ set(no_unwinding "$<$<CONFIG:Release>:-fno-asynchronous-unwind-tables;-fno-unwin
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS graph/*.cc import/*.cc ops/*.cc passes/*.cc selection/*.cc)
 redpoll_add_batches(redpoll_engine SOURCES ${cold_sources} OPTIONS ${for_size} ${no_unwinding})
 file(GLOB hot_sources CONFIGURE_DEPENDS base/*.cc cpu/*.cc frame/*.cc primitives/*.cc runtime/*.cc)
-list(FILTER hot_sources EXCLUDE REGEX "/plain_folds.cc$")
+list(FILTER hot_sources EXCLUDE REGEX "/(plain_folds|shared_library).cc$")
 redpoll_add_batches(redpoll_engine SOURCES ${hot_sources})
-target_sources(redpoll_engine PRIVATE cpu/plain_folds.cc)
+target_sources(redpoll_engine PRIVATE base/shared_library.cc cpu/plain_folds.cc)
 set_source_files_properties(cpu/plain_folds.cc PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 
 # What some builds leave out is compiled alone.

@@ -1,6 +1,5 @@
 #include "base/system.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -16,15 +15,6 @@
 #include <cstring>
 
 namespace rp {
-
-bool SharedLibrary::open(std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    if (handle_ == nullptr) handle_ = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-  }
-  return handle_ != nullptr;
-}
-
-void* SharedLibrary::find(const char* symbol) const { return dlsym(handle_, symbol); }
 
 void limit_huge_pages([[maybe_unused]] std::span<std::byte> memory, [[maybe_unused]] size_t bytes) {
 #ifdef MADV_HUGEPAGE
