@@ -31,6 +31,7 @@ Status Queue::fault_record(Binding& record) {
 }
 
 Status Queue::clear_fault_record() {
+  if (!fault_record_) return {};
   return fill({fault_record_.get(), 0, sizeof(Fault)}, [](std::byte* to) { std::memset(to, 0, sizeof(Fault)); });
 }
 

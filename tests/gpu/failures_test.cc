@@ -97,6 +97,14 @@ TEST_P(Failures, LimitsAreNamed) {
   }
 }
 
+TEST_P(Failures, TuningSurvivesTheRefusalOfEveryTiling) {
+  device.info.kind = gpu::DeviceKind::kDiscrete;
+  device.info.max_binding_bytes = 8192;
+  Settings settings;
+  settings.bake_sizes = true;
+  EXPECT_EQ(run_on(*make_accelerator(device, settings), dense_layer, 0, result).code(), Code::kUnsupported);
+}
+
 // By timing, as on hardware.
 TEST_P(Failures, TuningSurvivesARefusedTiling) {
   device.info.kind = gpu::DeviceKind::kDiscrete;
