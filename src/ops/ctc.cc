@@ -135,9 +135,8 @@ class BeamSearch {
       odds.total = log_of_sum(odds.ending_in_blank, odds.ending_in_label);
     }
     std::make_heap(beam_.begin(), beam_.end(), &likelier);
-    Pacer pacer;
     for (Prefix* prefix : survivors_) {
-      RP_TRY(pacer.step(std::ssize(logits)));
+      RP_TRY(pacer_.step(std::ssize(logits)));
       if (qualifies(prefix->before.total)) RP_TRY(extend(*prefix, logits, offset));
     }
     return {};
@@ -189,6 +188,7 @@ class BeamSearch {
 
   BumpHeap& memory_;
   uint64_t width_;
+  Pacer pacer_;
   HeapVector<Prefix*> beam_;  // While it is extended, a heap with the least likely first.
   HeapVector<Prefix*> survivors_;
   HeapVector<Prefix*> children_;  // Of one prefix, by label.

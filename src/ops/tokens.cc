@@ -56,9 +56,10 @@ struct Splitter {
   }
 };
 
-Status add_ngrams(const NGrams& op, std::span<const Text> row, int64_t width, TextWriter& writer, TextList& grams) {
+Status add_ngrams(const NGrams& op, std::span<const Text> row, int64_t width, TextWriter& writer, TextList& grams,
+                  Pacer& pacer) {
   const int64_t padding = std::min(op.pad_width < 0 ? width : op.pad_width, width - 1);
-  Pacer pacer;
+  RP_TRY(pacer.step());
   for (int64_t first = -padding; first + width <= std::ssize(row) + padding; ++first) {
     RP_TRY(pacer.step(width));
     for (int64_t i = first; i < first + width; ++i) {
@@ -109,6 +110,7 @@ Status NGrams::run(HostCall& call) const {
   RP_TRY(call.out(1).allocate(splits.type, splits.shape));
   TextWriter writer(call);
   TextList grams{call};
+  Pacer pacer;
   for (int64_t row = 0, start = 0; row < splits.elements(); ++row) {
     const int64_t end = integer_at(splits, row);
     if (end < start || end > (row == 0 ? 0 : std::ssize(tokens))) {
@@ -117,10 +119,10 @@ Status NGrams::run(HostCall& call) const {
     const std::span<const Text> words(tokens.data() + start, tokens.data() + end);
     const int64_t before = grams.count();
     for (const int64_t width : widths) {
-      if (row != 0) RP_TRY(add_ngrams(*this, words, width, writer, grams));
+      if (row != 0) RP_TRY(add_ngrams(*this, words, width, writer, grams, pacer));
     }
     if (keeps_short_rows && grams.count() == before && !words.empty()) {
-      RP_TRY(add_ngrams(*this, words, std::ssize(words) + 2 * std::max<int64_t>(pad_width, 0), writer, grams));
+      RP_TRY(add_ngrams(*this, words, std::ssize(words) + 2 * std::max<int64_t>(pad_width, 0), writer, grams, pacer));
     }
     set_integer(call.out(1), row, grams.count());
     start = end;

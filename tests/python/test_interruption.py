@@ -71,6 +71,14 @@ def test_a_line_that_is_cut_up_for_that_comes_out_right(stride):
     assert_allclose(result, (sums[:, :, 2000:] - sums[:, :, :-2000])[:, :, ::stride] / 2000, rtol=1e-4)
 
 
+def test_a_deadline_ends_the_import_of_one_huge_node():
+    g = GraphBuilder()
+    types = [F] * 500_000
+    g.op("Identity", [g.op("IdentityN", [g.placeholder("x", F, [1])], T=types)], T=F)
+    with pytest.raises(ValueError, match="deadline"):
+        Interpreter(model_content=g.finish(), deadline_ms=500)
+
+
 def test_another_thread_cancels_only_the_run_in_progress():
     interpreter = Interpreter(model_content=loop_until_zero())
     interpreter.cancel()

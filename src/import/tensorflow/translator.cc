@@ -190,6 +190,7 @@ Status Translator::add_operator(const FlowNode& node, const std::vector<Ref>& in
   RP_TRY(scope.use(inputs, reader.inputs));
   RP_TRY(scope.use(results, reader.outputs));
   for (int64_t port = 0; node.entry != nullptr && port < outputs; ++port) {
+    RP_TRY(check_interrupt());  // Each reads the node's attributes again.
     reader.declare_output(static_cast<size_t>(port), output_type(*node.entry, def, port));
   }
   scope.start_operator(def.op, def.name, reader.inputs, reader.outputs);
