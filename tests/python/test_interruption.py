@@ -73,8 +73,8 @@ def test_a_line_that_is_cut_up_for_that_comes_out_right(stride):
 
 def test_a_deadline_ends_the_import_of_one_huge_node():
     g = GraphBuilder()
-    types = [F] * 500_000
-    g.op("Identity", [g.op("IdentityN", [g.placeholder("x", F, [1])], T=types)], T=F)
+    count = 100_000  # Each output looks through all the attributes, which takes minutes.
+    g.op("Unpack", [g.placeholder("x", F, [count])], num=count, **{f"a{i}": 1 for i in range(count)}, T=F)
     with pytest.raises(ValueError, match="deadline"):
         Interpreter(model_content=g.finish(), deadline_ms=500)
 
