@@ -158,7 +158,9 @@ class Options {
 
   // As redpoll_options_use_gl_context() and its like. The last of these calls holds, whatever `backend` is set to.
   Options& use_gl_context() { return use(REDPOLL_MEMORY_GL, {}); }
-  Options& use_opencl_queue(void* queue) { return use(REDPOLL_MEMORY_OPENCL, {nullptr, nullptr, nullptr, queue, 0}); }
+  Options& use_opencl_queue(void* queue) {
+    return use(REDPOLL_MEMORY_OPENCL, {nullptr, nullptr, nullptr, queue, 0, 0});
+  }
   Options& use_vulkan_device(const redpoll_vulkan_device& device) { return use(REDPOLL_MEMORY_VULKAN, device); }
 
  private:
