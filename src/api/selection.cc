@@ -28,10 +28,11 @@ void add_shaders(const Instruction& step, Needs& needs) {
   const PrimitiveKind kind = step.primitive->kind();
   const Conv* conv = step.as<Conv>();
   const MatMul* product = step.as<MatMul>();
-  const bool quantises = (conv != nullptr && conv->dynamic != DynamicQuantization::kNone) ||
+  const bool quantises = kind == kBlockMatMul || (conv != nullptr && conv->dynamic != DynamicQuantization::kNone) ||
                          (product != nullptr && product->dynamic != DynamicQuantization::kNone);
   const std::pair<const char*, bool> shaders[] = {
-      {"gemm", kind == kConv || kind == kConvTranspose || kind == kMatMul || kind == kRecurrent},
+      {"gemm",
+       kind == kConv || kind == kConvTranspose || kind == kMatMul || kind == kBlockMatMul || kind == kRecurrent},
       {"depthwise", kind == kConv || kind == kConvTranspose},
       {"reduce", kind == kReduce || kind == kPool || kind == kRecurrent || kind == kConvTranspose || quantises},
       {"fourier", kind == kFft},

@@ -21,6 +21,7 @@ uint64_t multiply_adds(const Instruction& instruction) {
     case PrimitiveKind::kConv: return rows(output) * elements(1);
     case PrimitiveKind::kConvTranspose: return rows(instruction.inputs[0]->shape) * elements(1);
     case PrimitiveKind::kMatMul:
+    case PrimitiveKind::kBlockMatMul:
       return static_cast<uint64_t>(output.elements()) * static_cast<uint64_t>(instruction.inputs[0]->shape.last());
     case PrimitiveKind::kRecurrent:
       return rows(output) * (elements(Recurrent::kWeights) + elements(Recurrent::kProjection));

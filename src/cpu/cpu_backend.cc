@@ -23,6 +23,7 @@ bool fits_a_kernel(const Instruction& instruction) {
   switch (instruction.primitive->kind()) {
     case PrimitiveKind::kConv:
     case PrimitiveKind::kMatMul: return linear_fits(instruction);
+    case PrimitiveKind::kBlockMatMul: return kKeeps<Part::kBlockProducts>;
     case PrimitiveKind::kElementwise: return elementwise_fits(instruction);
     case PrimitiveKind::kPool: return kKeeps<Part::kPool> && pool_fits(instruction);
     case PrimitiveKind::kReduce: return kKeepsAny<Part::kReduce, Part::kPlainFolds> && reduce_fits(instruction);
@@ -78,6 +79,7 @@ Status make_kernel(const Target& target, const Instruction& instruction, bool is
   if (kKeeps<Part::kAttention> && kind == kAttention) kernel = make_attention(target, instruction);
   if (kKeeps<Part::kNormalization> && kind == kNormalization) kernel = make_normalization(target, instruction);
   if (is_small(instruction)) kernel = make_small_products(target, instruction);
+  if (kKeeps<Part::kBlockProducts> && kind == kBlockMatMul) return make_block_products(target, instruction, kernel);
   if (kKeeps<Part::kRecurrent> && kind == kRecurrent) return make_recurrent(target, instruction, kernel);
   if (kKeeps<Part::kIntegerLstm> && kind == kIntegerLstm) return make_integer_lstm(target, instruction, kernel);
   if (kKeeps<Part::kConv> && kind == kChain) return make_chain(target, instruction, &make_layer, kernel);

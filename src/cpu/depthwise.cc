@@ -13,8 +13,8 @@ namespace {
 
 const DepthwiseKernels::Variant& choose_variant(const Tier& tier, const Instruction& instruction, bool bytes) {
   const WindowAxis& x = instruction.as<Conv>()->window.x;
-  const bool may_be_tuned =
-      (x.dilation == 1 || (x.stride == 1 && x.dilation < instruction.outputs[0]->shape[2])) && (bytes || instruction.inputs[0]->shape[3] >= tier.lanes);
+  const bool may_be_tuned = (x.dilation == 1 || (x.stride == 1 && x.dilation < instruction.outputs[0]->shape[2])) &&
+                            (bytes || instruction.inputs[0]->shape[3] >= tier.lanes);
   const auto& variants = (bytes ? tier.byte_depthwise : tier.float_depthwise).variants;
   return *std::find_if(std::begin(variants), std::end(variants) - 1, [&](const DepthwiseKernels::Variant& variant) {
     return may_be_tuned && static_cast<int64_t>(variant.taps) == x.size &&

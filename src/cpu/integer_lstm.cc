@@ -47,7 +47,8 @@ class GateProduct {
       }
       for (int64_t gate = 0; gate < padded_gates_; ++gate) sums[gate] = -sums[gate];
     };
-    const WeightStore::Layout layout{reinterpret_cast<intptr_t>(&tier_.bytes), kLstmPanels, gates_, depth_, panels_[0].width};
+    const WeightStore::Layout layout{reinterpret_cast<intptr_t>(&tier_.bytes), kLstmPanels, gates_, depth_,
+                                     panels_[0].width};
     return store.get(weights_, layout, sums_offset + byte_size(DataType::kInt32, padded_gates_), pack, packed_);
   }
 

@@ -91,6 +91,9 @@ Parts needed_parts(const Instruction& instruction) {
   switch (instruction.primitive->kind()) {
     case PrimitiveKind::kConv:
     case PrimitiveKind::kMatMul: add_linear(instruction, parts); break;
+    case PrimitiveKind::kBlockMatMul:
+      parts.add({Part::kBlockProducts, Part::kDynamicRange, Part::kFormulas, Part::kUint8});
+      break;
     case PrimitiveKind::kConvTranspose: parts.add(Part::kConvTranspose); break;
     case PrimitiveKind::kElementwise:
       add_formula(instruction.as<Elementwise>()->expression, instruction, 0, parts);

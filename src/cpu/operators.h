@@ -20,6 +20,8 @@ Status make_depthwise(const Target& target, const Instruction& instruction, Kern
 bool has_small_products(const Instruction& instruction);
 KernelPtr make_small_products(const Target& target, const Instruction& instruction);
 
+Status make_block_products(const Target& target, const Instruction& instruction, KernelPtr& kernel);
+
 bool pool_fits(const Instruction& instruction);
 KernelPtr make_pool(const Target& target, const Instruction& instruction);
 

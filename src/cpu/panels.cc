@@ -62,13 +62,15 @@ int64_t paired_halves(const Tier& tier, Arithmetic arithmetic, int64_t columns) 
   return halves <= 3 ? halves : halves % 2 == 0 ? 0 : halves == 5 ? 1 : 3;
 }
 
-std::vector<Panel> choose_paired_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns, int64_t steps, int64_t rows, int threads) {
+std::vector<Panel> choose_paired_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns, int64_t steps,
+                                        int64_t rows, int threads) {
   constexpr int64_t kLeastSteps = 8;  // To pay for adding the pairs up.
   const int64_t halves = paired_halves(tier, arithmetic, columns);
   if (halves == 0 || steps < kLeastSteps) return choose_panels(tier, arithmetic, columns, rows, threads);
   const int64_t first = round_up(columns, tier.lanes / 2) - halves * tier.lanes / 2;
   std::vector<Panel> panels = choose_panels(tier, arithmetic, first, rows, threads);
-  panels.push_back({first, columns - first, round_up(columns - first, tier.lanes), tier.gemm[static_cast<int>(arithmetic)]->paired_by_halves[halves - 1], true});
+  panels.push_back({first, columns - first, round_up(columns - first, tier.lanes),
+                    tier.gemm[static_cast<int>(arithmetic)]->paired_by_halves[halves - 1], true});
   return panels;
 }
 

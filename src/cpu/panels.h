@@ -32,8 +32,8 @@ std::vector<Panel> choose_panels(const Tier& tier, Arithmetic arithmetic, int64_
 
 // How many half vectors of columns would make a paired panel, if any.
 int64_t paired_halves(const Tier& tier, Arithmetic arithmetic, int64_t columns);
-// As choose_panels(), but with a paired one at the end where that is faster, given runs of an even number of steps. Which columns
-// it has decides the order of their additions, and so depends on `columns` and `steps` alone.
+// As choose_panels(), but with a paired one at the end where that is faster, given runs of an even number of steps.
+// Which columns it has decides the order of their additions, and so depends on `columns` and `steps` alone.
 std::vector<Panel> choose_paired_panels(const Tier& tier, Arithmetic arithmetic, int64_t columns, int64_t steps,
                                         int64_t rows, int threads);
 

@@ -187,12 +187,12 @@ class NormalizationFinder {
   }
 
   Meaning of_mean(const Instruction& instruction) const {
-    constexpr int64_t kLeastLength = 8;  // Shorter rows leave most of a vector empty.
+    constexpr int64_t kLeastLength = 8;    // Shorter rows leave most of a vector empty.
     constexpr int64_t kMostLength = 8192;  // Longer ones are summed in pieces, to stay accurate.
     const Reduce& reduce = *instruction.as<Reduce>();
     const Known input = known_of(instruction.inputs[0]);
-    if (reduce.mode != Reduce::Mode::kMean || reduce.inner != 1 || reduce.length < kLeastLength || reduce.length > kMostLength ||
-        input.operand == nullptr)
+    if (reduce.mode != Reduce::Mode::kMean || reduce.inner != 1 || reduce.length < kLeastLength ||
+        reduce.length > kMostLength || input.operand == nullptr)
       return {};
     Meaning squares = input.meaning;
     if (squares.kind != Meaning::Kind::kSquares || (squares.length != 0 && squares.length != reduce.length))

@@ -42,6 +42,7 @@ enum Packing : int64_t {
   kDepthwiseRecords,
   kOverlappingDepthwiseRecords,
   kLstmPanels,
+  kBlockPanels,
 };
 
 // Part `index` of [0, total) cut into `parts` that are as equal as can be.

@@ -121,6 +121,31 @@ struct MatrixKernels {
   void (*gather_rows)(const GemmTask&, std::byte* gathered);
 };
 
+// Some rows by one panel of four-bit weights, which have a scale for each block of depth.
+struct BlockTask {
+  static constexpr int kVectors = 2;
+  // A row has one record for each group of 32 inputs. It starts with -8 times their sum: in 32 bits or, where
+  // ByteKernels::packed_rows is 2, in 16 bits for the first four of each eight and 16 for the others. The signed inputs
+  // follow, and of each eight the even ones come first.
+  static constexpr int kRecordBytes = 36;
+  const std::byte* rows;
+  size_t row_count;
+  size_t groups;
+  size_t groups_in_block;
+  const float* row_scales;
+  const int32_t* zero_points;  // Of the inputs plus 128.
+
+  // The real sum of each column, in float. Then for each block its scales in float16, and its weights plus 8, eight of
+  // a column in each lane.
+  const std::byte* panel;
+  size_t columns;
+  const float* bias;  // May be null.
+  std::byte* output;
+  size_t output_stride;
+  float min;
+  float max;
+};
+
 // ---- Winograd; see winograd_points.h ----
 
 // Transforms `items` tiles along one axis. Each input or output of a tile is `length` elements: floats throughout, or
@@ -370,6 +395,7 @@ struct Tier {
   int lanes;                              // Of 32 bits.
   const GemmKernels* gemm[kArithmetics];  // kShorts comes with `byte_winograd`.
   const ByteKernels& bytes;
+  void (*multiply_by_blocks)(const BlockTask&);
   const DepthwiseKernels& float_depthwise;
   const DepthwiseKernels& byte_depthwise;
   const WinogradKernels& winograd;

@@ -29,7 +29,7 @@ set(avxvnni_extends avx2)
 set(amx_extends avx512)
 set(dotprod_extends neon)
 set(i8mm_extends neon)
-set(byte_sources byte_operands.cc depthwise.cc gemm.cc tier.cc)
+set(byte_sources blocks.cc byte_operands.cc depthwise.cc gemm.cc tier.cc)
 
 string(REPLACE "," ";" tiers "${REDPOLL_ISAS}")
 if(NOT tiers)

@@ -61,7 +61,7 @@ Status pack_float_points(const Target& target, const Operand& weights, const Gem
     }
   };
   const WeightStore::Layout layout{
-      target.tier.lanes, kFloatPoints,           g.columns,       g.depth,         panels[0].width,
+      target.tier.lanes, kFloatPoints,   g.columns,       g.depth,         panels[0].width,
       tiling.y->tile,    tiling.x->tile, g.window.y.size, g.window.x.size, g.first_matrix.depth_stride};
   const size_t bytes =
       byte_size(DataType::kFloat32, tiling.points() * g.depth * round_up(g.columns, target.tier.lanes));

@@ -56,6 +56,7 @@ class GpuBackend final : public Accelerator {
     std::vector<const Operand*> fp32 = operands_of(program, stays_fp32);  // Before fusion hides their sources.
     const auto fusable = [](const Instruction& instruction) { return fuses(instruction); };
     RP_TRY(unroll_recurrences(program));
+    RP_TRY(expand_block_weights(program, !workshop_.target.half));
     if (!workshop_.target.half) RP_TRY(round_dynamic_inputs(program));
     RP_TRY(split_transposed_convolutions(program));
     absorb_padding(program);

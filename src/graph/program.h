@@ -43,6 +43,7 @@ enum class PrimitiveKind : uint8_t {
   kConv,
   kConvTranspose,
   kMatMul,
+  kBlockMatMul,
   kPool,
   kResize,
   kReduce,

@@ -7,16 +7,23 @@
 #include "primitives/matmul.h"
 
 namespace rp::ops {
+namespace {
+
+Status expect_rows(const Operand& x, const Shape& weights, bool keep_dims) {
+  const int64_t depth = weights[1];
+  if (depth != 0 && x.elements() % depth == 0 && (!keep_dims || (x.rank() != 0 && x.shape.last() == depth))) return {};
+  return invalid_data("an input of shape {} doesn't fit weights of shape {}; check the model's input shape", x.shape,
+                      weights);
+}
+
+}  // namespace
 
 Status FullyConnected::lower(Lowering& b) const {
   RP_TRY(b.expect_rank(1, 2));
   Operand* x = b.in(0);
   const Shape& weights = b.in(1)->shape;
   const int64_t depth = weights[1];
-  if (depth == 0 || x->elements() % depth != 0 || (keep_dims && (x->rank() == 0 || x->shape.last() != depth))) {
-    return invalid_data("an input of shape {} doesn't fit weights of shape {}; check the model's input shape", x->shape,
-                        weights);
-  }
+  RP_TRY(expect_rows(*x, weights, keep_dims));
   MatMul step;
   step.transposed_weights = true;
   step.activation = activation;
@@ -24,6 +31,25 @@ Status FullyConnected::lower(Lowering& b) const {
   Operand* y =
       matmul(b, step, b.reshape(x, {x->elements() / depth, depth}), b.in(1), b.in(2), b.output_type(0, x->type));
   return b.finish(keep_dims ? b.reshape(y, x->shape.with(x->rank() - 1, weights[0])) : y);
+}
+
+// The importer has checked the weights and their scales.
+Status BlockFullyConnected::lower(Lowering& b) const {
+  using enum BlockMatMul::Input;
+  Operand* x = b.in(kX);
+  const int64_t columns = b.in(kWeights)->shape[0];
+  const int64_t depth = 2 * b.in(kWeights)->shape[1];
+  RP_TRY(b.expect_type(kX, DataType::kFloat32));
+  RP_TRY(expect_rows(*x, {columns, depth}, keep_dims));
+  if (const Operand* bias = b.in(kBias)) {
+    RP_TRY(b.expect_type(kBias, DataType::kFloat32));
+    RP_TRY(check_bias(*bias, columns));
+  }
+  Operand* scales = b.reshape(b.in(kScales), {columns, b.in(kScales)->elements() / columns});
+  const int64_t rows = x->elements() / depth;
+  Operand* y = b.emit(step, {b.reshape(x, {rows, depth}), b.in(kWeights), scales, b.in(kBias)}, DataType::kFloat32,
+                      {rows, columns});
+  return b.finish(keep_dims ? b.reshape(y, x->shape.with(x->rank() - 1, columns)) : y);
 }
 
 Status BatchMatMul::lower(Lowering& b) const {

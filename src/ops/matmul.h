@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graph/op.h"
+#include "primitives/block_matmul.h"
 #include "primitives/linear.h"
 
 namespace rp::ops {
@@ -11,6 +12,14 @@ struct FullyConnected : TensorOpOf<FullyConnected> {
   Clamp activation;
   bool keep_dims = false;                                    // Else the result has two dimensions.
   DynamicQuantization dynamic = DynamicQuantization::kNone;  // Applies only to float x with quantised weights.
+  Status lower(Lowering& b) const override;
+};
+
+// The same by four-bit weights with a scale for each block. Its inputs are those of BlockMatMul, but x has any shape.
+struct BlockFullyConnected : TensorOpOf<BlockFullyConnected> {
+  static constexpr OpTraits kTraits{.min_inputs = 3, .max_inputs = 4};
+  BlockMatMul step;
+  bool keep_dims = false;
   Status lower(Lowering& b) const override;
 };
 

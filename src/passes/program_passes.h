@@ -49,6 +49,9 @@ void join_in_place(Program& program, InstructionTest writes_any_rows);
 // Turns each Recurrent into matrix products and formulas for each step in time, unless its sequence is very long.
 Status unroll_recurrences(Program& program);
 
+// Turns each BlockMatMul into a MatMul by float weights.
+Status expand_block_weights(Program& program, bool quantizes_rows);
+
 // Spells out DynamicQuantization as reductions and a formula, for kernels that multiply floats.
 Status round_dynamic_inputs(Program& program);
 

@@ -24,7 +24,8 @@ void read_centered(const Tensor& tensor, double* values) {
   }
 }
 
-// Returns the scale.
+}  // namespace
+
 double quantize_centered(DynamicQuantization mode, double* values, int64_t count) {
   float min = 0;
   float max = 0;
@@ -38,8 +39,6 @@ double quantize_centered(DynamicQuantization mode, double* values, int64_t count
   for (int64_t i = 0; i < count; ++i) values[i] = steps.apply(std::nearbyint(static_cast<float>(values[i]) * inverse));
   return range.scale;
 }
-
-}  // namespace
 
 DynamicRange::DynamicRange(DynamicQuantization mode, float min, float max) {
   constexpr float kLeastScale = 1e-30F;  // Keeps the inverse finite.
@@ -72,10 +71,12 @@ Status check_linear_operands(const Operand& x, const Operand& weights, const Ope
                            scales->scales.size(), scales->axis, channels, channel_axis);
     }
   }
-  if (bias != nullptr && bias->elements() != channels) {
-    return invalid_model("its bias has shape {} for {} output channels; export the model again", bias->shape, channels);
-  }
-  return {};
+  return bias != nullptr ? check_bias(*bias, channels) : Status();
+}
+
+Status check_bias(const Operand& bias, int64_t channels) {
+  if (bias.elements() == channels) return {};
+  return invalid_model("its bias has shape {} for {} output channels; export the model again", bias.shape, channels);
 }
 
 size_t WideOperands::scratch_bytes(const Instruction& instruction) {

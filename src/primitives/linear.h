@@ -30,8 +30,12 @@ struct DynamicRange {
   DynamicRange(DynamicQuantization mode, float min, float max);
 };
 
+// Replaces the values by their steps from the zero point, and returns the scale.
+double quantize_centered(DynamicQuantization mode, double* values, int64_t count);
+
 Status check_linear_operands(const Operand& x, const Operand& weights, const Operand* bias, const TensorType& output,
                              int channel_axis, int64_t channels);
+Status check_bias(const Operand& bias, int64_t channels);
 
 // The operands of a reference kernel, widened to double and without zero points, so that integer sums are exact.
 class WideOperands {

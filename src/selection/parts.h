@@ -30,7 +30,8 @@ enum class Part : uint8_t {
 
   kAttention,
   kBilinear,  // The sum or product of two byte tensors.
-  kConv,      // Its rewrites. The products are those below.
+  kBlockProducts,
+  kConv,  // Its rewrites. The products are those below.
   kConvTranspose,
   kCopy,
   kDepthwiseF32,
@@ -88,6 +89,7 @@ type string
 type uint8
 kernel attention
 kernel bilinear
+kernel block_products
 kernel conv
 kernel conv_transpose
 kernel copy

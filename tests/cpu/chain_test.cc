@@ -54,7 +54,8 @@ TEST(Chain, BandsOfFewPixelsUnderHalfWeights) {
     strided.window = {{.stride = 2}, {.stride = 2}};
     Conv wide;
     wide.window.y = {.size = 3, .before = 1, .after = 1};
-    Operand* x = conv(s, wide, s.variable(kFloat32, {1, 32, 2, 4}), s.fixed(kFloat16, {2048, 3, 1, 4}), nullptr, kFloat32);
+    Operand* x =
+        conv(s, wide, s.variable(kFloat32, {1, 32, 2, 4}), s.fixed(kFloat16, {2048, 3, 1, 4}), nullptr, kFloat32);
     strided.window.y.size = 2;
     return conv(s, strided, x, s.fixed(kFloat16, {24, 2, 1, 2048}), nullptr, kFloat32);
   });

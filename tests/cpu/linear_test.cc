@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "cpu/block_product.h"
 #include "cpu/harness.h"
 #include "cpu/tiers.h"
 #include "primitives/conv.h"
@@ -178,6 +179,8 @@ TEST(LinearBatches, OfSmallMatrices) {
       },
       {.kernel_of_team = "small_products"});
 }
+
+TEST(LinearBlocks, OfFourBitWeights) { expect_matches_reference(60, random_block_product, {.kernels = "gemm_blocks"}); }
 
 // Large enough to keep float16 weights as they are, and those of four bits in four.
 TEST_P(Linear, RowByNarrowWeights) {

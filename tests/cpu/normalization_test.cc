@@ -60,13 +60,11 @@ TEST(Normalization, SoIsRmsNorm) {
 }
 
 TEST(Normalization, LongRowsStayAccurate) {
-  expect_matches_reference(
-      2,
-      [](Sketch& s) {
-        Operand* x = s.constant(kFloat32, {1, 300000});
-        for (float& value : x->span<float>()) value = s.chance(0.9) ? 0.7F : 0.2F;
-        return layer_norm(s, s.variable_like(*x));
-      });
+  expect_matches_reference(2, [](Sketch& s) {
+    Operand* x = s.constant(kFloat32, {1, 300000});
+    for (float& value : x->span<float>()) value = s.chance(0.9) ? 0.7F : 0.2F;
+    return layer_norm(s, s.variable_like(*x));
+  });
 }
 
 TEST(Normalization, OneMayFollowAnother) {

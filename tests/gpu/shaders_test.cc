@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "cpu/block_product.h"
 #include "gpu/harness.h"
 #include "primitives/conv.h"
 #include "primitives/copy.h"
@@ -144,6 +145,8 @@ TEST_P(Shaders, MatMul) {
     return matmul(s, step, x, layer.weights, layer.bias, layer.output);
   });
 }
+
+TEST_P(Shaders, BlockMatMul) { check(2, random_block_product); }
 
 // Several threads pack them, into more than one buffer.
 TEST_P(Shaders, LargeWeights) {

@@ -55,6 +55,7 @@ extern const GemmKernels kByteGemmKernels;
 extern const GemmKernels kDynamicGemmKernels;
 extern const GemmKernels kShortGemmKernels;
 extern const ByteKernels kByteKernels;
+void multiply_by_blocks(const BlockTask& task);
 extern const DepthwiseKernels kByteDepthwiseKernels;
 extern const Tier kTier;
 #if defined(RP_TIER_avx512)

@@ -21,6 +21,7 @@ constexpr Tier assemble(const char* name, const MatrixKernels* matrix) {
           .gemm = {&base::kFloatGemmKernels, &kByteGemmKernels, &kDynamicGemmKernels,
                    kHasByteWinograd ? &kShortGemmKernels : nullptr},
           .bytes = kByteKernels,
+          .multiply_by_blocks = kKeeps<Part::kBlockProducts> ? &multiply_by_blocks : nullptr,
           .float_depthwise = base::kFloatDepthwiseKernels,
           .byte_depthwise = kByteDepthwiseKernels,
           .winograd = base::kWinogradKernels,

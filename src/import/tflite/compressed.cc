@@ -5,6 +5,7 @@
 #include "base/elements.h"
 #include "import/tflite/schema.h"
 #include "import/tflite/tensors.h"
+#include "primitives/block_matmul.h"
 
 namespace rp::tflite {
 namespace {
@@ -105,6 +106,7 @@ int64_t stored_at(const Value& value, int64_t index) {
 }
 
 enum Details : uint8_t { kNoDetails, kCustomDetails, kBlockwise, kMultiAxis };
+enum DetailsField { kScales, kZeroPoints };
 
 // How many elements along each axis share a scale. Empty if the table makes no sense for this shape.
 Shape block_shape(const Table& quantization, const Shape& shape) {
@@ -125,7 +127,6 @@ Shape block_shape(const Table& quantization, const Shape& shape) {
 }
 
 Status dequantize_blocks(const Graph& graph, const Value& value, const Table& quantization, Value& expanded) {
-  enum { kScales, kZeroPoints };
   const Shape block = block_shape(quantization, value.shape);
   if (block.rank() == 0 || block.rank() != value.rank() || *std::min_element(block.begin(), block.end()) < 1) {
     return invalid_model("blocks of {} don't fit its shape {}; export the model again", block, value.shape);
@@ -194,6 +195,25 @@ Status densify(const Table& sparsity, Bytes stored, Value& value) {
 
 bool needs_expanding(const Value& value, const Table& quantization) {
   return is_packed(value.type.data) || (is_integer(value.type.data) && has_blocks(quantization));
+}
+
+ValueId find_block_scales(const Graph& graph, const Value& value, const Table& quantization) {
+  if (value.type.data != DataType::kInt4 || !value.constant() || value.rank() != 2 || value.elements() == 0 ||
+      !has_blocks(quantization)) {
+    return kNoValue;
+  }
+  const Shape block = block_shape(quantization, value.shape);
+  const Table details = quantization.table(QuantizationField::kDetails);
+  const auto id = details.get<int32_t>(kScales);
+  if (block.rank() != 2 || block[0] != 1 || block[1] < 1 || block[1] % BlockMatMul::kGroup != 0 ||
+      value.shape[1] % block[1] != 0 || details.get<int32_t>(kZeroPoints) >= 0 ||
+      static_cast<size_t>(id) >= graph.file_values) {
+    return kNoValue;
+  }
+  const Value& scales = graph.value(id);
+  const bool fits = scales.constant() && scales.type == TensorType(DataType::kFloat16) &&
+                    scales.elements() == value.elements() / block[1];
+  return fits ? id : kNoValue;
 }
 
 Status expand(const Graph& graph, const Value& value, const Table& quantization, Value& expanded) {

@@ -1,4 +1,4 @@
-// Constants that the file stores in forms which no primitive takes. They are expanded once, at load.
+// Constants that the file stores in compact forms. Most are expanded once, at load.
 #pragma once
 
 #include "graph/graph.h"
@@ -16,6 +16,9 @@ Status densify(const Table& sparsity, Bytes stored, Value& value);
 
 // Whether the constant has elements narrower than a byte, or scales that other tensors hold.
 bool needs_expanding(const Value& value, const Table& quantization);
+
+// The scales of a constant that BlockMatMul can take as it is; otherwise kNoValue.
+ValueId find_block_scales(const Graph& graph, const Value& value, const Table& quantization);
 
 // Narrow elements become int8 with the same scales. Those with a scale for each block become float32.
 Status expand(const Graph& graph, const Value& value, const Table& quantization, Value& expanded);

@@ -17,6 +17,8 @@ class OperatorReader : public NodeWriter {
 
   const ModelFile& file;
   const OperatorCode& code;
+  // Of a FULLY_CONNECTED whose weights have been left as BlockMatMul takes them.
+  ValueId block_scales = kNoValue;
 
   // Calls the operator's reader function, or lists the operator as missing.
   Status read();

@@ -10,6 +10,7 @@
 #include "ops/rearrange.h"
 #include "ops/resize.h"
 #include "ops/shape.h"
+#include "selection/kept.h"
 
 namespace rp::tflite {
 namespace {
@@ -124,6 +125,14 @@ Status read_fully_connected(OperatorReader& r) {
   enum { kActivation, kWeightsFormat, kKeepDims, kAsymmetric, kBiasType, kQuantizationSpec };
   const Table options = r.options(OptionsType::kFullyConnected);
   if (!options.bytes(kQuantizationSpec).empty()) return r.report_missing("with a quantisation spec");
+  if (kKeeps<Part::kCompressedWeights> && r.block_scales != kNoValue) {
+    ops::BlockFullyConnected op;
+    op.step.activation = read_activation(options, kActivation);
+    op.step.expansion = std::make_shared<BlockMatMul::Expansion>();
+    op.keep_dims = options.flag(kKeepDims);
+    r.inputs.insert(r.inputs.begin() + BlockMatMul::kScales, r.block_scales);
+    return r.finish(std::move(op));
+  }
   if (options.flag(kWeightsFormat)) RP_TRY(unshuffle_weights(r));
   r.sign_hybrid_weights(1);
   ops::FullyConnected op;

@@ -108,6 +108,28 @@ class SubgraphReader {
     return {};
   }
 
+  // Takes weights that need no expanding out of the operator's inputs, and gives them as bytes.
+  Status set_blocks_aside(OperatorReader& reader, ValueId& bytes) {
+    const auto is_float32_or_absent = [&](size_t input) {
+      return reader.in(input) == kNoValue || reader.input_value(input)->type.data == DataType::kFloat32;
+    };
+    if (!kKeeps<Part::kCompressedWeights> || reader.code.name != "FULLY_CONNECTED" || find_custom(reader) != nullptr ||
+        reader.in(1) == kNoValue || !is_float32_or_absent(0) || !is_float32_or_absent(2)) {
+      return {};
+    }
+    Value weights = *reader.input_value(1);
+    reader.block_scales = find_block_scales(
+        graph_, weights, tensors_[static_cast<size_t>(reader.in(1))].table(TensorField::kQuantization));
+    if (reader.block_scales == kNoValue) return {};
+    RP_REQUIRE(Part::kCompressedWeights);
+    weights.type = DataType::kUint8;
+    weights.declared_shape = weights.shape = weights.shape.with(1, weights.shape[1] / 2);
+    weights.file_index = -1;
+    bytes = graph_.add_value(std::move(weights));
+    reader.inputs[1] = kNoValue;
+    return {};
+  }
+
   Status read_operator(const Table& op) {
     const OperatorCode* code = nullptr;
     RP_TRY(check_interrupt());
@@ -119,14 +141,19 @@ class SubgraphReader {
                        : std::move(status).within(graph_.describe_source(static_cast<int>(graph_.sources.size()) - 1));
   }
 
-  Status translate(OperatorReader& reader) const {
+  const CustomReader* find_custom(const OperatorReader& reader) const {
     for (const auto& custom : options_.custom_readers) {
-      if (reader.code.name != custom->name) continue;
-      Bytes bytes;
-      RP_TRY(reader.custom_options(bytes));
-      return custom->read(reader, bytes);
+      if (reader.code.name == custom->name) return custom.get();
     }
-    return reader.read();
+    return nullptr;
+  }
+
+  Status translate(OperatorReader& reader) const {
+    const CustomReader* custom = find_custom(reader);
+    if (custom == nullptr) return reader.read();
+    Bytes bytes;
+    RP_TRY(reader.custom_options(bytes));
+    return custom->read(reader, bytes);
   }
 
   Status read_nodes(const Table& op, OperatorReader& reader) {
@@ -134,7 +161,10 @@ class SubgraphReader {
     RP_TRY(read_indices(op, OperatorField::kOutputs, false, reader.outputs));
     graph_.sources.back().inputs = reader.inputs;
     graph_.sources.back().outputs = reader.outputs;
+    ValueId blocks = kNoValue;
+    RP_TRY(set_blocks_aside(reader, blocks));
     RP_TRY(resolve(reader.inputs));
+    if (blocks != kNoValue) reader.inputs[1] = blocks;
     for (ValueId& output : reader.outputs) {
       define(output);
       if (!is_packed(graph_.value(output).type.data)) continue;

@@ -92,7 +92,7 @@ def packed(m, name, kind):
 
 @case("FULLY_CONNECTED", "INT4", HYBRID_SHARE)
 def blockwise(m, name, kind):
-    rows, blocks, size = m.between(4, 9), m.between(1, 3), 32
+    rows, blocks, size = m.between(4, 40), m.between(1, 3), m.pick(32, 32, 64)
     scales = m.fixed(m.rng.uniform(0.01, 0.04, [rows, blocks]), "float16")
     weights = m.declare(kind, [rows, blocks * size], data=m.rng.bytes(rows * blocks * size // 2))
     m.builder.graph.tensors[weights.index].quantization = fill(
@@ -100,7 +100,9 @@ def blockwise(m, name, kind):
         detailsType=schema.QuantizationDetails.BlockwiseQuantization,
         details=fill(schema.BlockwiseQuantizationT(), scales=scales.index, zeroPoints=-1, blockSize=size),
     )
-    return m.op(name, [m.input("float32", [m.between(1, 5), blocks * size]), weights, None], options("FullyConnected"))
+    x = m.input("float32", [2, m.between(1, 5), blocks * size])
+    bias = m.pick(None, m.fixed(m.rng.uniform(-1, 1, rows), "float32"))
+    return m.op(name, [x, weights, bias], options("FullyConnected", keepNumDims=m.pick(False, True)))
 
 
 @case("FULLY_CONNECTED", "qu8")
