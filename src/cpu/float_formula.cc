@@ -53,7 +53,11 @@ void convert_scalars(const MapTask& t) {
   }
 }
 
-// The sum, difference or product of two byte tensors is one polynomial in their stored values.
+TensorType as_unsigned(const TensorType& type) {
+  return type.data == DataType::kInt8 ? TensorType(DataType::kUint8, type.scale, type.zero_point + 128) : type;
+}
+
+// The sum, difference or product of two byte tensors is one polynomial in their unsigned values.
 struct Bilinear {
   size_t a, b;  // Inputs.
   double coefficients[4];
@@ -61,14 +65,15 @@ struct Bilinear {
 };
 
 std::optional<Bilinear> find_bilinear(std::span<const Term> terms, std::span<const Formula::Input> inputs,
-                                      const TensorType& output) {
+                                      const TensorType& result) {
   const bool clamped = terms.back().op == kClamp;
   const Term& term = clamped ? terms[terms.back().a] : terms.back();
   if ((term.op != kAdd && term.op != kSub && term.op != kMul) || terms[term.a].op != kInput ||
       terms[term.b].op != kInput)
     return {};
-  const TensorType& a = inputs[terms[term.a].a].type;
-  const TensorType& b = inputs[terms[term.b].a].type;
+  const TensorType a = as_unsigned(inputs[terms[term.a].a].type);
+  const TensorType b = as_unsigned(inputs[terms[term.b].a].type);
+  const TensorType output = as_unsigned(result);
   if (!is_quantized_uint8(a) || !is_quantized_uint8(b) || !is_quantized_uint8(output)) return {};
 
   const double product = term.op == kMul ? double{a.scale} * b.scale / output.scale : 0;
@@ -239,9 +244,15 @@ class Formula::FloatCompiler final : Compiler {
 
   void compile_bilinear(const Bilinear& form) {
     Step& step = add_step(kernels_.bilinear, {formula_.inputs_[form.a], formula_.inputs_[form.b]}, 3);
+    const DataType types[] = {inputs_[form.a].type.data, inputs_[form.b].type.data, output_.data};
+    for (size_t i = 0; kKeeps<Part::kInt8> && i < std::size(types); ++i) {
+      if (types[i] != DataType::kInt8) continue;
+      step.function = kernels_.bilinear_with_flips;
+      step.task.flips[i] = 0x80;
+    }
     step.target = output_place();
     std::copy_n(form.coefficients, 4, step.task.p);
-    set_range(step, stored_range(output_, form.range));
+    set_range(step, stored_range(as_unsigned(output_), form.range));
   }
 
   const MapKernels& kernels_;

@@ -28,11 +28,11 @@ void add_formula(const Expression& expression, const Instruction& instruction, s
   std::vector<Formula::Input> inputs;
   if (first_input != 0) inputs.push_back({result_type(instruction)});
   for (size_t i = first_input; i < instruction.inputs.size(); ++i) inputs.push_back({instruction.inputs[i]->type});
+  for (const Formula::Input& input : inputs) add_conversions(input.type, parts);
+  add_conversions(instruction.outputs[0]->type, parts);
   if (Formula::is_bilinear(expression, inputs, instruction.outputs[0]->type)) return parts.add(Part::kBilinear);
   parts.add(Part::kFormulas);
   for (const Term& term : expression.terms) parts.add(term.op);
-  for (const Formula::Input& input : inputs) add_conversions(input.type, parts);
-  add_conversions(instruction.outputs[0]->type, parts);
 }
 
 void add_linear(const Instruction& instruction, Parts& parts) {

@@ -201,10 +201,11 @@ class IndexOperator final : public Kernel {
   Status run(ThreadPool& pool, std::byte* /*scratch*/) override {
     pool.run(tasks_, [&](int64_t task, int /*thread*/) {
       const Share share(r_.outer, tasks_, task);
-      const int64_t longest = is_float32(x_.type) ? 1 << 24 : kWidenedBytes;
-      if (r_.inner == 1 && r_.length >= 4 && r_.length < longest) return find_in_rows(share);
+      const bool fits = r_.length < (is_float32(x_.type) ? 1 << 24 : kBufferFloats);
+      if (fits && r_.inner == 1) return find_in_rows(share);
       for (int64_t outer = share.first; outer < share.end; ++outer) {
-        for (int64_t inner = 0; inner < r_.inner; ++inner) {
+        if (fits) find_in_columns(outer);
+        for (int64_t inner = 0; !fits && inner < r_.inner; ++inner) {
           const int64_t start = outer * r_.length * r_.inner + inner;
           const int64_t found = is_float32(x_.type) ? find(x_.as<float>() + start, Clamp{}.min, Clamp{}.max)
                                                     : find<uint8_t>(x_.as<uint8_t>() + start, 0, 255);
@@ -216,7 +217,8 @@ class IndexOperator final : public Kernel {
   }
 
  private:
-  static constexpr int64_t kWidenedBytes = 2048;
+  static constexpr int64_t kBufferFloats = 2048;
+  static constexpr int64_t kBatch = 64;
 
   void put(int64_t index, int64_t position) const {
     if (y_.type.data == DataType::kInt64) {
@@ -226,24 +228,52 @@ class IndexOperator final : public Kernel {
     }
   }
 
+  float sign() const { return r_.mode == Mode::kArgMax ? 1 : -1; }
+  int64_t batch() const { return is_float32(x_.type) ? kBatch : std::min(kBatch, kBufferFloats / r_.length); }
+
+  // Lines of bytes, `r_.inner` apart, to floats without gaps.
+  const float* widen(int64_t start, int64_t lines, int64_t length, float* buffer) const {
+    tier_.map.load_uint8({.inputs = {{x_.as<std::byte>() + start, static_cast<size_t>(r_.inner)}},
+                          .output = reinterpret_cast<std::byte*>(buffer),
+                          .output_stride = static_cast<size_t>(4 * length),
+                          .rows = static_cast<size_t>(lines),
+                          .length = static_cast<size_t>(length),
+                          .p = {1}});
+    return buffer;
+  }
+
   void find_in_rows(Share rows) const {
-    constexpr int64_t kBatch = 64;
     int32_t positions[kBatch];
-    float widened[kWidenedBytes];
-    const bool bytes = !is_float32(x_.type);
-    const int64_t batch = bytes ? std::min(kBatch, kWidenedBytes / r_.length) : kBatch;
-    for (int64_t first = rows.first; first < rows.end; first += batch) {
-      const int64_t count = std::min(batch, rows.end - first);
-      if (bytes) {
-        tier_.map.load_uint8({.inputs = {{x_.as<std::byte>() + first * r_.length}},
-                              .output = reinterpret_cast<std::byte*>(widened),
-                              .rows = 1,
-                              .length = static_cast<size_t>(count * r_.length),
-                              .p = {1}});
+    float widened[kBufferFloats];
+    float turned[kBufferFloats];
+    const auto length = static_cast<size_t>(r_.length);
+    for (int64_t first = rows.first; first < rows.end; first += batch()) {
+      const int64_t count = std::min(batch(), rows.end - first);
+      const float* values = is_float32(x_.type) ? x_.as<float>() + first * r_.length
+                                                : widen(first * r_.length, 1, count * r_.length, widened);
+      if (r_.length * kBatch > kBufferFloats) {
+        tier_.reduce.find_peaks(values, static_cast<size_t>(count), length, sign(), positions);
+      } else {
+        tier_.copy.transpose_words(reinterpret_cast<const std::byte*>(values), 4 * length,
+                                   reinterpret_cast<std::byte*>(turned), 4 * kBatch, static_cast<size_t>(count),
+                                   length);
+        tier_.reduce.find_column_peaks(turned, static_cast<size_t>(count), length, kBatch, sign(), positions);
       }
-      tier_.reduce.find_peaks(bytes ? widened : x_.as<float>() + first * r_.length, static_cast<size_t>(count),
-                              static_cast<size_t>(r_.length), r_.mode == Mode::kArgMax ? 1 : -1, positions);
       for (int64_t i = 0; i < count; ++i) put(first + i, positions[i]);
+    }
+  }
+
+  void find_in_columns(int64_t outer) const {
+    int32_t positions[kBatch];
+    float widened[kBufferFloats];
+    const bool bytes = !is_float32(x_.type);
+    for (int64_t first = 0; first < r_.inner; first += batch()) {
+      const int64_t count = std::min(batch(), r_.inner - first);
+      const int64_t start = outer * r_.length * r_.inner + first;
+      tier_.reduce.find_column_peaks(bytes ? widen(start, r_.length, count, widened) : x_.as<float>() + start,
+                                     static_cast<size_t>(count), static_cast<size_t>(r_.length),
+                                     static_cast<size_t>(bytes ? count : r_.inner), sign(), positions);
+      for (int64_t i = 0; i < count; ++i) put(outer * r_.inner + first + i, positions[i]);
     }
   }
 

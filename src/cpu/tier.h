@@ -277,6 +277,7 @@ struct MapTask {
   const uint8_t* table;
   Opcode op;  // For the scalar stand-ins of missing kernels.
   uint8_t data_type;
+  uint8_t flips[3];  // The bits that make two inputs and the output unsigned.
 };
 
 struct MapKernels {
@@ -291,7 +292,7 @@ struct MapKernels {
   Function truncate;  // To int32, after the clamp. NaN gives 0.
   // Bytes to bytes.
   Function flip_top_bits;
-  Function bilinear;
+  Function bilinear, bilinear_with_flips;
   Function look_up;
   Function look_up_vbmi;  // May be null.
   // int16 to int16, as in primitives/fixed_point.h, with p[0] whole bits.
@@ -383,6 +384,9 @@ struct ReduceKernels {
   void (*max_byte_rows)(const std::byte* input, size_t rows, size_t length, float sign, std::byte* peaks);
   // Where the largest of `sign` times each row first stands. NaN is never it.
   void (*find_peaks)(const float* input, size_t rows, size_t length, float sign, int32_t* positions);
+  // The same for columns, whose elements are `stride` floats apart.
+  void (*find_column_peaks)(const float* input, size_t columns, size_t length, size_t stride, float sign,
+                            int32_t* positions);
   void (*range)(const float* row, size_t length, float& min, float& max);
   void (*softmax)(const float* input, size_t rows, size_t length, float beta, bool logarithm, float* output);
   void (*normalize)(const NormalizeTask&);

@@ -160,7 +160,8 @@ TEST(Elementwise, QuantizedArithmetic) {
     const Shape shape = random_shape(s);
     const Opcode op = s.pick({Opcode::kAdd, Opcode::kSub, Opcode::kMul, Opcode::kMax, Opcode::kSquaredDifference});
     Operand* x = s.variable(s.type(data), broadcast_from(s, shape));
-    Operand* y = s.variable(s.type(data, s.pick<float>({0.01F, 1, 3})), broadcast_from(s, shape));
+    const DataType other = data != kInt16 && s.chance(0.3) ? s.pick({kInt8, kUint8}) : data;
+    Operand* y = s.variable(s.type(other, s.pick<float>({0.01F, 1, 3})), broadcast_from(s, shape));
     const TensorType output = s.type(data, s.pick<float>({0.1F, 2}));
     return binary(s, op, x, y, output, s.activation());
   });

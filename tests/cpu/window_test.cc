@@ -95,12 +95,20 @@ TEST(Reduce, FirstOfEqualValuesWins) {
   });
 }
 
+TEST(Reduce, PeaksAlongLongAxesOfBytes) {
+  expect_matches_reference(12, [](Sketch& s) {
+    Operand* x = s.variable(s.type(kUint8), {2, s.pick<int64_t>({100, 2047, 2048}), s.pick<int64_t>({1, 3, 70})});
+    return reduce(s, s.pick({Reduce::Mode::kArgMax, Reduce::Mode::kArgMin}), x, 0b010, kInt32);
+  });
+}
+
 TEST(Reduce, PeaksAmongTiesAndSpecialValues) {
   expect_matches_reference(20, [](Sketch& s) {
-    Operand* x = s.constant(kFloat32, {s.between(1, 90), s.pick<int64_t>({4, 5, 21, 64, 70})});
+    Operand* x = s.constant(kFloat32, {s.between(1, 90), s.pick<int64_t>({2, 5, 21, 32, 33, 70})});
     const float common = s.pick<float>({NAN, -INFINITY, INFINITY, 0});
     for (float& value : x->span<float>()) value = s.chance(0.8) ? common : s.pick<float>({-2, 1, 1, NAN, -INFINITY});
-    return reduce(s, s.pick({Reduce::Mode::kArgMax, Reduce::Mode::kArgMin}), s.variable_like(*x), 0b10, kInt32);
+    return reduce(s, s.pick({Reduce::Mode::kArgMax, Reduce::Mode::kArgMin}), s.variable_like(*x),
+                  s.pick({0b01U, 0b10U, 0b10U}), kInt32);
   });
 }
 

@@ -136,6 +136,7 @@ void store_shorts(const MapTask& task) {
   });
 }
 
+template <bool kFlips>
 void bilinear(const MapTask& task) {
   const MapTask t = task;
   for (size_t row = 0; row < t.rows; ++row) {
@@ -146,15 +147,16 @@ void bilinear(const MapTask& task) {
     for_each_vector<kVectorBytes>(t.length, [&](size_t index, size_t count) RP_LAMBDA {
       I32 a[4];
       I32 b[4];
-      unpack_bytes(inputs[0].take(count), a);
-      unpack_bytes(inputs[1].take(count), b);
+      const auto flipped = [&](U8 bytes, int operand) RP_LAMBDA { return kFlips ? bytes ^ t.flips[operand] : bytes; };
+      unpack_bytes(flipped(inputs[0].take(count), 0), a);
+      unpack_bytes(flipped(inputs[1].take(count), 1), b);
       RP_UNROLL
       for (int i = 0; i < 4; ++i) {
         const F32 y = to_float(b[i]);
         a[i] = to_int(fma(fma(y, splat(t.p[3]), splat(t.p[1])), to_float(a[i]), fma(y, splat(t.p[2]), splat(t.p[0]))));
       }
       const U8 bytes = clamp(repack_bytes(a), splat(static_cast<uint8_t>(t.min)), splat(static_cast<uint8_t>(t.max)));
-      store(output + index, bytes, count);
+      store(output + index, flipped(bytes, 2), count);
     });
   }
 }
@@ -226,7 +228,8 @@ constinit const MapKernels kMapKernels =
         .store_int16 = only_if(kKeeps<Part::kInt16>, &store_shorts),
         .truncate = only_if(kKeeps<Part::kIntegers>, &truncate),
         .flip_top_bits = only_if(kKeeps<Part::kUint8>, &flip_top_bits),
-        .bilinear = only_if(kKeeps<Part::kBilinear>, &bilinear),
+        .bilinear = only_if(kKeeps<Part::kBilinear>, &bilinear<false>),
+        .bilinear_with_flips = only_if(kKeeps<Part::kBilinear, Part::kInt8>, &bilinear<true>),
         .look_up = only_if(kKeepsTables, &look_up_bytes),
         .look_up_vbmi = only_if(kKeepsTables, look_up_bytes_vbmi),
         .fixed_logistic = only_if(kKeeps<Part::kIntegerLstm>, &map_fixed<false>),

@@ -75,9 +75,12 @@ RP_INLINE F32 with_sign_of(F32 magnitude, F32 x) {
 RP_INLINE F32 logistic(F32 x) { return quotient(splat(1.0F), 1.0F + quick_exp2(x * -kLog2E)); }
 RP_INLINE F32 swish(F32 x) { return quotient(x, 1.0F + quick_exp2(x * -kLog2E)); }
 
+// A minimax fit on [-8, 8], which has passed 1 by 9.
 RP_INLINE F32 tanh(F32 x) {
-  const F32 e = expm1_of_negative(abs(x) * -2.0F);
-  return with_sign_of(quotient(e, e + 2.0F), x);
+  x = clamp(x, splat(-9.0F), splat(9.0F));
+  const F32 above = polynomial(x * x, 1.0F, 0.134444967F, 0.00357159739F, 2.18946498e-5F, 1.52304001e-8F);
+  const F32 below = polynomial(x * x, 1.0F, 0.467778236F, 0.0261644404F, 0.000341129082F, 8.52243943e-7F);
+  return clamp(quotient(x * above, below), splat(-1.0F), splat(1.0F));
 }
 
 // x = m * 2^e with m near 1, and ln m = 2 atanh((m - 1) / (m + 1)).
@@ -144,14 +147,14 @@ RP_INLINE F32 atan2(F32 y, F32 x) {
   return mend(with_sign_of(x < 0 ? kPi - angle : angle, y), plain, [=](int i) { return __builtin_atan2f(y[i], x[i]); });
 }
 
-// The tail of the normal distribution is within 1e-7, by formula 26.2.17 of Abramowitz and Stegun.
+// The normal distribution is within 2e-7, by a minimax fit on [-5.4, 5.4] that has passed 1 by 6.
 RP_INLINE F32 gelu(F32 x) {
-  constexpr float kDensity = 0.39894228F;
-  const F32 t = quotient(splat(1.0F), fma(abs(x), splat(0.2316419F), splat(1.0F)));
-  const F32 series = polynomial(t, 0.319381530F * kDensity, -0.356563782F * kDensity, 1.781477937F * kDensity,
-                                -1.821255978F * kDensity, 1.330274429F * kDensity);
-  const F32 tail = series * t * quick_exp2(x * x * (-0.5F * kLog2E));
-  return x * (x < 0 ? tail : 1.0F - tail);
+  const F32 t = clamp(x, splat(-6.0F), splat(6.0F));
+  const F32 above =
+      polynomial(t * t, 0.398942232F, 0.0333722755F, 0.00465085451F, 0.00016432222F, 6.36002687e-6F, 2.33867219e-8F);
+  const F32 below =
+      polynomial(t * t, 1.0F, 0.250317991F, 0.0283787157F, 0.00185898447F, 7.24003694e-5F, 1.21659116e-6F);
+  return x * clamp(fma(t, quotient(above, below), splat(0.5F)), F32{}, splat(1.0F));
 }
 
 // 0.5 * (1 + tanh(y)) is the logistic of 2y.

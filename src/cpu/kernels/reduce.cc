@@ -264,6 +264,21 @@ void find_peaks(const float* input, size_t rows, size_t length, float sign, int3
   }
 }
 
+void find_column_peaks(const float* input, size_t columns, size_t length, size_t stride, float sign,
+                       int32_t* positions) {
+  for_each_vector(columns, [&](size_t column, size_t count) RP_LAMBDA {
+    F32 peak = splat(-kInfinity);
+    I32 position{};
+    I32 next{};
+    for (size_t i = 0; i < length; ++i, next += 1) {
+      const F32 values = load<F32>(input + i * stride + column, 4 * count) * sign;
+      position = max(position, next & (values > peak));
+      peak = max(values, peak);
+    }
+    store(positions + column, position, 4 * count);
+  });
+}
+
 void range_of_row(const float* row, size_t length, float& lowest, float& highest) {
   F32 lows[2] = {splat(kInfinity), splat(kInfinity)};
   F32 highs[2] = {splat(-kInfinity), splat(-kInfinity)};
@@ -423,6 +438,7 @@ constinit const ReduceKernels kReduceKernels{
     .max_rows = only_if(kKeeps<Part::kReduce>, &max_float_rows),
     .max_byte_rows = only_if(kKeeps<Part::kReduce, Part::kUint8>, &max_byte_rows),
     .find_peaks = only_if(kKeeps<Part::kReduce>, &find_peaks),
+    .find_column_peaks = only_if(kKeeps<Part::kReduce>, &find_column_peaks),
     .range = only_if(kKeepsAny<Part::kReduce, Part::kDynamicRange>, &range_of_row),
     .softmax = only_if(kKeeps<Part::kSoftmax>, &softmax),
     .normalize = only_if(kKeeps<Part::kNormalization>, &normalize),
