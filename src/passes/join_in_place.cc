@@ -45,7 +45,7 @@ void redirect_parts(const Dataflow& flow, Instruction& join, InstructionTest wri
     }
     region.input = inputs.size();
     inputs.push_back(input);
-    rest->regions.push_back(std::move(region));
+    rest->regions.push_back(region);
   }
   if (inputs.size() == regions.size()) return;
   if (inputs.empty()) join.outputs.clear();
