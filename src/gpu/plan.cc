@@ -132,7 +132,7 @@ class GpuPlan final : public DevicePlan, private Suspect {
         (on_host ? only_on_host : only_on_device)[root_id(output)] = true;
       Segment& segment = segments_.back();
       if (on_host) {
-        RP_TRY(host.create_kernel(instruction, segment.host_steps.emplace_back(&instruction, nullptr).second));
+        RP_TRY(create_within_limits(host, instruction, segment.host_steps.emplace_back(&instruction, nullptr).second));
       } else {
         steps_.push_back(&instruction);
       }

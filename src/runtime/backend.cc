@@ -1,6 +1,7 @@
 #include "runtime/backend.h"
 
 #include "base/integer.h"
+#include "base/watch.h"
 
 namespace rp {
 namespace {
@@ -28,6 +29,16 @@ size_t Kernel::add_scratch(size_t bytes) {
 Status Backend::create_kernel(const Instruction& instruction, std::unique_ptr<Kernel>& kernel) const {
   kernel = std::make_unique<ReferenceKernel>(instruction);
   return {};
+}
+
+Status create_within_limits(const Backend& backend, const Instruction& instruction, std::unique_ptr<Kernel>& kernel) {
+  const Watch* watch = Watch::current();
+  for (const Operand* output : instruction.outputs) {
+    // Asking for it words the refusal.
+    if (watch != nullptr && output->bytes() > watch->budget()->limit) return Buffer().reserve(output->bytes());
+  }
+  RP_TRY(check_interrupt());
+  return backend.create_kernel(instruction, kernel);
 }
 
 }  // namespace rp

@@ -48,4 +48,8 @@ class Backend {
   virtual Status create_kernel(const Instruction& instruction, std::unique_ptr<Kernel>& kernel) const;
 };
 
+// Making a kernel may take time and memory for each row of its result, so this first refuses one that could never be
+// held.
+Status create_within_limits(const Backend& backend, const Instruction& instruction, std::unique_ptr<Kernel>& kernel);
+
 }  // namespace rp

@@ -9,16 +9,6 @@
 namespace rp {
 namespace {
 
-// Making a kernel may take time and memory for each row of its result, so one that could never be held is refused
-// first. Asking for it words the refusal.
-Status check_result_sizes(const Instruction& instruction) {
-  const Watch* watch = Watch::current();
-  for (const Operand* output : instruction.outputs) {
-    if (watch != nullptr && output->bytes() > watch->budget()->limit) return Buffer().reserve(output->bytes());
-  }
-  return {};
-}
-
 // The store lays weights out in the order in which they were first asked for, which is that of the steps.
 void announce_weights(std::span<const std::unique_ptr<Kernel>> kernels) {
   Bytes upcoming;
@@ -35,12 +25,11 @@ Status Plan::compile(const Graph& graph, const Backend& backend, const Ports& po
   graph_ = &graph;
   RP_TRY(backend.optimize(program_));
   for (const Instruction& instruction : program_.instructions) {
-    Status status = check_result_sizes(instruction);
-    if (status.ok()) status = backend.create_kernel(instruction, kernels_.emplace_back());
+    Status status = create_within_limits(backend, instruction, kernels_.emplace_back());
     if (!status.ok()) return std::move(status).within(graph.describe_source(instruction.source));
-    RP_TRY(check_interrupt());
     scratch_bytes_ = std::max(scratch_bytes_, kernels_.back()->scratch_bytes());
   }
+  RP_TRY(check_interrupt());  // A kernel that was cut short may not have said so.
   announce_weights(kernels_);
   layout_ = lay_out_memory(program_, ports);
   add_bindings();

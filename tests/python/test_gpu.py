@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import redpoll
 import small_models
+from graph_builder import GraphBuilder
 from model_builder import ModelBuilder, schema
 from model_function import load
 from recurrent_models import Lstm
@@ -44,6 +45,14 @@ def run(interpreter, *values):
 
 def backends(interpreter):
     return [entry["backend"] for entry in interpreter.get_placement()]
+
+
+def test_a_result_too_large_for_the_device_and_the_limit_is_refused_before_its_kernel_is_made(api):
+    g = GraphBuilder()
+    x = g.placeholder("x", np.float32, [1, 2, 2**36, 2])
+    g.op("MaxPool", [x], ksize=[1, 2, 2, 1], strides=[1, 1, 1, 1], padding="SAME", T=np.float32)
+    with pytest.raises(MemoryError, match="memory_limit_mb"):
+        Interpreter(model_content=g.finish(), backend=api, memory_limit_mb=64, deadline_ms=20_000).allocate_tensors()
 
 
 def through_float64():
