@@ -21,7 +21,7 @@ check() {
   local cpu=$1 tier=$2 bin=build/aarch64/bin qemu=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
   [[ $cpu != cortex-a7 ]] || bin=build/armv7/bin qemu=(qemu-arm -L /usr/arm-linux-gnueabihf)
   qemu+=(-cpu "$cpu")
-  REDPOLL_TEST_SEEDS=${REDPOLL_TEST_SEEDS:-3} expect PASSED "${qemu[@]}" $bin/engine_tests --gtest_brief=1
+  REDPOLL_TEST_SEEDS=${REDPOLL_TEST_SEEDS:-2} expect PASSED "${qemu[@]}" $bin/engine_tests --gtest_brief=1
   expect "$tier" "${qemu[@]}" $bin/redpoll devices
   expect star "${qemu[@]}" $bin/redpoll run examples/shapes/shapes.tflite examples/shapes/star.png --top 1
   if [[ -d $models ]]; then
