@@ -231,7 +231,7 @@ class Formula::FloatCompiler final : Compiler {
     const bool flips =
         std::all_of(bytes.begin(), bytes.end(), [&](uint8_t byte) { return table[byte] == (byte ^ 0x80); });
     formula_.table_ = std::move(table);
-    formula_.steps_.clear();
+    formula_.steps_ = std::vector<Step>();  // Frees them.
     formula_.registers_ = 0;
     formula_.cost_ = 0;
     const bool vbmi = kernels_.look_up_vbmi != nullptr && cpu_features().avx512_vbmi;

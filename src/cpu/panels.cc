@@ -69,6 +69,7 @@ std::vector<Panel> choose_paired_panels(const Tier& tier, Arithmetic arithmetic,
   if (halves == 0 || steps < kLeastSteps) return choose_panels(tier, arithmetic, columns, rows, threads);
   const int64_t first = round_up(columns, tier.lanes / 2) - halves * tier.lanes / 2;
   std::vector<Panel> panels = choose_panels(tier, arithmetic, first, rows, threads);
+  panels.reserve(panels.size() + 1);  // Every runner keeps these, so they shouldn't double.
   panels.push_back({first, columns - first, round_up(columns - first, tier.lanes),
                     tier.gemm[static_cast<int>(arithmetic)]->paired_by_halves[halves - 1], true});
   return panels;

@@ -73,24 +73,26 @@ struct ThreadScratch {
 // Which block of the input each thread has in its scratch memory, so that its next task may find it there.
 class PreparedBlocks {
  public:
-  explicit PreparedBlocks(int threads) : threads_(static_cast<size_t>(threads)) {}
+  explicit PreparedBlocks(int threads) : threads_(threads > 1 ? static_cast<size_t>(threads) : 0) {}
 
   // Each thread's entry is left alone here, since a write would take its cache line from that thread.
   void reset() { ++run_; }
   // Returns whether the thread has to prepare the block.
   bool change(int thread, int64_t block) {
-    Entry& entry = threads_[static_cast<size_t>(thread)];
+    Entry& entry = threads_.empty() ? alone_ : threads_[static_cast<size_t>(thread)];
     if (entry.run == run_ && entry.block == block) return false;
     entry = {run_, block};
     return true;
   }
 
  private:
-  struct alignas(2 * kAlignment) Entry {
+  struct Entry {
     uint64_t run = 0;
     int64_t block = -1;
   };
-  std::vector<Entry> threads_;
+  struct alignas(2 * kAlignment) EntryApart : Entry {};
+  std::vector<EntryApart> threads_;
+  Entry alone_;  // One thread needs no cache lines of its own.
   uint64_t run_ = 0;
 };
 

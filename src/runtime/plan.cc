@@ -24,6 +24,9 @@ void announce_weights(std::span<const std::unique_ptr<Kernel>> kernels) {
 Status Plan::compile(const Graph& graph, const Backend& backend, const Ports& ports) {
   graph_ = &graph;
   RP_TRY(backend.optimize(program_));
+  // Fusing leaves most of the list unused, and without exceptions shrink_to_fit() does nothing.
+  std::vector<Instruction>& steps = program_.instructions;
+  steps = std::vector(std::move_iterator(steps.begin()), std::move_iterator(steps.end()));
   for (const Instruction& instruction : program_.instructions) {
     Status status = create_within_limits(backend, instruction, kernels_.emplace_back());
     if (!status.ok()) return std::move(status).within(graph.describe_source(instruction.source));
