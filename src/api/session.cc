@@ -14,6 +14,18 @@
 #include "selection/kept.h"
 
 namespace rp {
+namespace {
+
+// Makes a result that was not computed safe to read. The application's own memory is left alone.
+void blank(Slot& slot) {
+  if (slot.owns_data()) {
+    std::memset(slot.data, 0, slot.bytes());
+  } else if (slot.data != nullptr && !slot.lodges()) {
+    slot.declare(slot.type, slot.shape);
+  }
+}
+
+}  // namespace
 
 Entry::Entry(Context& context, size_t graph, bool runnable)
     : context_(context),
@@ -26,6 +38,12 @@ Entry::Entry(Context& context, size_t graph, bool runnable)
   executor_ = std::make_unique<Executor>(context, graph, true);
   for (const ValueId id : graph_.inputs) inputs_.emplace_back(handle(id))->is_input = true;
   for (const ValueId id : graph_.outputs) outputs_.emplace_back(handle(id))->is_output = true;
+  results_ = outputs_;
+  for (ValueId id = 0; context.preserve_tensors && static_cast<size_t>(id) < sides_.size(); ++id) {
+    const Slot* slot = executor_->find_slot(id);
+    if (slot == nullptr || graph_.value(id).constant() || sides_[static_cast<size_t>(id)] != Side::kNone) continue;
+    if (handle(id)->slot == slot) results_.push_back(handle(id));
+  }
 }
 
 redpoll_tensor* Entry::handle(ValueId id) {
@@ -83,12 +101,11 @@ void Entry::drop_plans() {
 Status Entry::plan() {
   if (graph_.incomplete) return check_operators(*context_.module);
   std::vector<uint64_t> versions;
-  for (const redpoll_tensor* output : outputs_) versions.push_back(output->slot->version());
+  for (const redpoll_tensor* result : results_) versions.push_back(result->slot->version());
   Status status = executor_->prepare();
-  for (size_t i = 0; i < outputs_.size(); ++i) {
-    Slot& slot = *outputs_[i]->slot;
-    if (slot.data != nullptr && slot.version() != versions[i] && !slot.lodges())
-      std::memset(slot.data, 0, slot.bytes());
+  for (size_t i = 0; i < results_.size(); ++i) {
+    Slot& slot = *results_[i]->slot;
+    if (slot.version() != versions[i]) blank(slot);
   }
   return status;
 }
@@ -122,11 +139,12 @@ Status Entry::run(bool waits) {
   Status status =
       accelerator != nullptr ? accelerator->run(waits, [&] { return execute(accelerator); }) : execute(nullptr);
   context_.run_in_flight = accelerator != nullptr && !waits && status.ok();
-  for (redpoll_tensor* output : outputs_) {
-    Slot& slot = *output->slot;
-    if (slot.type.data != DataType::kString || slot.data == nullptr) continue;
-    if (status.ok()) status = output->keep_text();
-    if (!status.ok()) std::memset(slot.data, 0, slot.bytes());  // Half-written strings could point anywhere.
+  for (redpoll_tensor* result : results_) {
+    Slot& slot = *result->slot;
+    const bool strings = slot.type.data == DataType::kString;
+    if (strings && status.ok()) status = result->keep_text();
+    // Half-written strings could point anywhere, and what is still borrowed may soon be freed.
+    if (!status.ok() && (strings || !slot.owns_data())) blank(slot);
   }
   return status;
 }

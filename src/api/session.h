@@ -47,6 +47,7 @@ class Entry {
   std::vector<Side> sides_;                               // By value.
   std::vector<redpoll_tensor*> inputs_;
   std::vector<redpoll_tensor*> outputs_;
+  std::vector<redpoll_tensor*> results_;  // The outputs, and the preserved tensors that a run computes.
 };
 
 class Session {

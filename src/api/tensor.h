@@ -22,7 +22,7 @@ struct redpoll_tensor {
   bool is_output = false;
   std::optional<redpoll_buffer> buffer;
   rp::PinnedMemory pinned;
-  rp::BumpHeap text;  // The bytes of an input's or an output's strings.
+  rp::BumpHeap text;  // The bytes of its strings.
   rp::BumpHeap spare_text;
   const rp::Module* module = nullptr;           // Null for a custom operator's.
   std::shared_ptr<rp::FrameState> frame_state;  // Shared only so that a build without frames needs no destructor.

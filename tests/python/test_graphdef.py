@@ -40,6 +40,29 @@ def test_intermediate_tensors_can_be_listed_and_kept():
     assert_array_equal(run.interpreter.get_tensor(total["index"]), [[-2, 5]])
 
 
+def test_kept_strings_are_always_safe_to_read():
+    g = GraphBuilder()
+    column = g.op("Reshape", [g.placeholder("x", object, [2]), [2, 1]], "column", T=object)
+    g.op("StringToNumber", [column], "y", out_type=F)
+    interpreter = Interpreter(model_content=g.finish(), experimental_preserve_all_tensors=True)
+    interpreter.allocate_tensors()
+    index = {detail["name"]: detail["index"] for detail in interpreter.get_tensor_details()}
+
+    def kept_after(*inputs, run):
+        for texts in inputs:
+            interpreter.set_tensor(index["x"], np.array(texts, object))
+        if run:
+            interpreter.invoke()
+        return interpreter.get_tensor(index["column"]).ravel().tolist()
+
+    assert kept_after(run=False) == [b"", b""]
+    assert kept_after([b"1", b"2"], run=True) == [b"1", b"2"]
+    assert kept_after([b"3", b"4"], [b"5", b"6"], run=False) == [b"1", b"2"]
+    with pytest.raises((ValueError, RuntimeError), match="StringToNumber"):
+        kept_after([b"7", b"eight"], run=True)
+    assert kept_after(run=False) == [b"", b""]
+
+
 def test_any_tensor_can_be_fed_or_fetched():
     assert_array_equal(load(with_leftovers(), input_names=["total:0"], output_names=["y", "total"])([-3]), [[0], [-3]])
 
