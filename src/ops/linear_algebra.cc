@@ -27,11 +27,13 @@ class Workbench {
 
   double* operator[](int64_t row) const { return cells_.data() + row * width_; }
 
-  void load(int64_t index, bool transposed = false) const {
+  Status load(int64_t index, bool transposed = false) {
     for (int64_t row = 0; row < size; ++row) {
+      RP_TRY(pacer_.step(size));
       read_reals(*input_, index * size * size + row * (transposed ? 1 : size), transposed ? size : 1, size,
                  (*this)[row]);
     }
+    return {};
   }
   void store(const Tensor& output, int64_t index, int64_t first_column) const {
     const int64_t columns = output.shape.last();
@@ -89,7 +91,7 @@ Status Solve::run(HostCall& call) const {
   RP_TRY(m.open(call, columns));
   RP_TRY(call.out(0).allocate(a.type.data, right.shape));
   for (int64_t index = 0; m.size != 0 && index < m.batch.elements(); ++index) {
-    m.load(index, transposed);
+    RP_TRY(m.load(index, transposed));
     for (int64_t row = 0; row < m.size; ++row) {
       if (part != Part::kWhole) {
         const bool keeps_lower = (part == Part::kLower) != transposed;
@@ -115,7 +117,7 @@ Status Determinant::run(HostCall& call) const {
   RP_TRY(m.open(call, 0));
   for (size_t i = 0; i < call.output_count(); ++i) RP_TRY(call.out(i).allocate(call.in(0)->type.data, m.batch));
   for (int64_t index = 0; index < m.batch.elements(); ++index) {
-    m.load(index);
+    RP_TRY(m.load(index));
     double sign = m.eliminate();
     RP_TRY(check_interrupt());
     double product = sign;
@@ -137,7 +139,7 @@ Status Cholesky::run(HostCall& call) const {
   RP_TRY(call.out(0).allocate(call.in(0)->type.data, call.in(0)->shape));
   Pacer pacer;
   for (int64_t index = 0; m.size != 0 && index < m.batch.elements(); ++index) {
-    m.load(index);
+    RP_TRY(m.load(index));
     for (int64_t row = 0; row < m.size; ++row) {
       for (int64_t column = 0; column <= row; ++column) {
         RP_TRY(pacer.step(1 + column));
