@@ -51,8 +51,11 @@ def loading(_: argparse.Namespace) -> bool:
     ratios = []
     formats = {".tflite": lambda nodes: small_models.chain(*["NEG"] * nodes), "GraphDef": small_models.graphdef_chain}
     for name, build in formats.items():
-        small, large = (min(alone(partial(load_seconds, model)) for _ in range(3)) for model in map(build, NODES))
-        ratios.append(large / small)
+        models = [build(nodes) for nodes in NODES]
+        # In turns, so that a change in the machine's speed hits both.
+        turns = np.array([[alone(partial(load_seconds, model)) for model in models] for _ in range(7)])
+        small, large = np.median(turns, axis=0)
+        ratios.append(np.median(turns[:, 1] / turns[:, 0]))
         print(f"| {name} | {small * 1e3:.0f} ms | {large * 1e3:.0f} ms | {ratios[-1]:.1f} |")
     return bool(max(ratios) <= WORST_LOAD_RATIO)
 
