@@ -35,11 +35,11 @@ void map_scalars(const MapTask& t) {
   }
 }
 
-// Between float and the task's data type, with its scale and zero point in p[2] and p[1].
+// Between float and the task's data type, with its scale in p[2].
 template <bool kStores>
 void convert_scalars(const MapTask& t) {
   constexpr int64_t kBatch = 64;
-  const TensorType other(static_cast<DataType>(t.data_type), t.p[2], static_cast<int32_t>(t.p[1]));
+  const TensorType other(static_cast<DataType>(t.data_type), t.p[2], t.zero_point);
   Tensor from{kStores ? DataType::kFloat32 : other};
   Tensor to{kStores ? other : DataType::kFloat32};
   double values[kBatch];
@@ -134,6 +134,7 @@ class Formula::FloatCompiler final : Compiler {
     step.task.p[0] = factor;
     step.task.p[1] = static_cast<float>(type.zero_point);
     step.task.p[2] = type.scale;
+    step.task.zero_point = type.zero_point;
     step.task.data_type = static_cast<uint8_t>(type.data);
   }
 

@@ -275,7 +275,9 @@ struct MapTask {
   // Bilinear: `p[0] + p[1] * a + p[2] * b + p[3] * a * b`.
   float p[4];
   const uint8_t* table;
-  Opcode op;  // For the scalar stand-ins of missing kernels.
+  // These three are for the scalar stand-ins of missing kernels.
+  int32_t zero_point;  // That of a 32-bit type may not fit a float.
+  Opcode op;
   uint8_t data_type;
   uint8_t flips[3];  // The bits that make two inputs and the output unsigned.
 };

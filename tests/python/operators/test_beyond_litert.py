@@ -97,3 +97,14 @@ def test_a_bias_may_wrap_while_zero_points_are_folded_into_it(backend):
     window = options("DepthwiseConv2D", strideW=1, strideH=1, depthMultiplier=1)
     model = b.finish([b.op("DEPTHWISE_CONV_2D", [x, b.constant(np.int8([[[[-127]]]]), scale=1), bias], y, window)])
     assert load(model, backend=backend)([[[[127]]]], [2**31 - 1000]) == [64]
+
+
+@pytest.mark.parametrize("zero_point", [2**24 + 1, 2**31 - 1])
+def test_a_zero_point_that_no_float_holds(backend, zero_point):
+    b = ModelBuilder()
+    stored = b.op(
+        "QUANTIZE", [b.input("x", "float32", [3])], b.tensor("q", "int32", [3], scale=1, zero_point=zero_point)
+    )
+    real = b.op("DEQUANTIZE", [stored], b.tensor("y", "float32", [3]))
+    results = load(b.finish([stored, real]), backend=backend)([-5, -1, 0])
+    assert_array_equal(results, [[zero_point - 5, zero_point - 1, zero_point], [-5, -1, 0]])
