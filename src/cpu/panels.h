@@ -1,6 +1,7 @@
 // Weights in the layout that GEMM micro-kernels read: column panels, each a few vectors wide and as deep as the sum.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "base/integer.h"
@@ -16,9 +17,11 @@ struct Panel {
   GemmKernel kernel;
   bool paired = false;  // See GemmKernels::paired_by_halves.
 
-  // The pace at which as many weights again arrive while these are multiplied by `rows` rows.
+  // The pace at which as many weights again arrive while these are multiplied by `rows` rows. The tiles for up to
+  // three rows that are left over fetch nothing.
   size_t prefetch_step(int64_t rows) const {
-    return rows > kernel.rows ? static_cast<size_t>(ceil_div(4 * width, ceil_div(rows, kernel.rows))) : 0;
+    if (rows <= kernel.rows) return 0;
+    return static_cast<size_t>(ceil_div(4 * width, std::max<int64_t>(ceil_div(rows - 3, kernel.rows), 2)));
   }
 };
 

@@ -54,8 +54,8 @@ RP_INLINE void add_panel(Sum (&sums)[kRows][kVectors], const GemmTask& t, size_t
           for (int v = 0; v < kVectors; ++v) sums[r][v] = add_step<kArithmetic>(sums[r][v], input, weights[v]);
         }
       }
-      // A tile of one vector has no load to spare, and weights so few that they need no help.
-      if (kVectors > 1 && (kRows > 2 || prefetch_step != 0)) {
+      // A narrow or a low tile has no load to spare. A test at run time would make GCC copy the sums at each step.
+      if constexpr (kVectors > 1 && kRows > 2) {
         __builtin_prefetch(prefetch, 0, 2);
         if constexpr (kVectors * kVectorBytes > 128) __builtin_prefetch(prefetch + 64, 0, 2);
         prefetch += prefetch_step;
