@@ -65,6 +65,7 @@ RECIPES: dict[str, Recipe] = {
     "products_3x3_float": products("float32", 4000, 3, 3, 3),
     "products_3x3_int8": products("q8", 4000, 3, 3, 3),
     "products_8x8_float": products("float32", 1000, 8, 8, 8),
+    "cached_values_float": products("float32", 12, 1, 512, 64),
     "dot_products_float": products("float32", 1000, 1, 64, 1),
     "dot_products_int8": products("q8", 1000, 1, 64, 1),
     "row_max_float": along_rows("REDUCE_MAX", "float32", 1000, 200),

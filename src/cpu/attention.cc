@@ -1,9 +1,11 @@
 #include "cpu/attention.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "cpu/formula.h"
 #include "cpu/panels.h"
+#include "cpu/unpacked_products.h"
 
 namespace rp::cpu {
 namespace {
@@ -18,29 +20,44 @@ int64_t matrix_offset(const Layout& view, int64_t index) {
 
 int64_t row_stride(const Layout& view) { return view.strides[view.strides.rank() - 2]; }
 
-// The right side of a product, packed anew for each matrix.
+// The right side of a product, packed anew for each matrix unless it is faster left where it is.
 class Factor {
  public:
   Factor(const Tier& tier, const Operand& operand, const Layout& view, int64_t rows)
-      : operand_(operand),
+      : tier_(tier),
+        operand_(operand),
         view_(view),
         depth_(view.extents[view.extents.rank() - 2]),
+        packs_((view.strides.last() != 1 && row_stride(view) != 1) ||
+               !is_faster_unpacked(rows, depth_ * view.extents.last())),
         packer_(tier, false, 1, depth_),
         panels_(choose_panels(tier, Arithmetic::kFloat, view.extents.last(), rows)) {}
 
-  size_t packed_bytes() const { return packer_.bytes_for(panels_.back().first_column + panels_.back().width); }
+  size_t packed_bytes() const {
+    return packs_ ? packer_.bytes_for(panels_.back().first_column + panels_.back().width) : 0;
+  }
   size_t scratch_bytes() const { return packer_.scratch_bytes(); }
 
   void pack(int64_t index, std::byte* packed, std::byte* scratch) const {
+    if (!packs_) return;
     const WeightMatrix matrix{&operand_, matrix_offset(view_, index), view_.strides.last(), row_stride(view_), 1,
                               depth_};
     for (const Panel& panel : panels_)
       packer_.pack(matrix, panel, packed + packer_.bytes_for(panel.first_column), nullptr, scratch);
   }
 
-  // With `padding`, rows are filled up to whole panels with what it holds at those columns.
-  void multiply(const float* left, int64_t left_stride, int64_t count, const std::byte* packed, float* output,
-                int64_t output_stride, const float* padding = nullptr) const {
+  // With `padding`, rows are filled up to their stride, of whole vectors, with what it holds at those columns.
+  void multiply(const float* left, int64_t left_stride, int64_t count, int64_t index, const std::byte* packed,
+                float* output, int64_t output_stride, const float* padding = nullptr) const {
+    if (!packs_) {
+      const int64_t columns = view_.extents.last();
+      tier_.multiply_unpacked({left, left_stride, operand_.as<float>() + matrix_offset(view_, index), row_stride(view_),
+                               view_.strides.last(), output, output_stride, count, depth_, columns, Clamp{}.min,
+                               Clamp{}.max});
+      for (int64_t row = 0; padding != nullptr && row < count; ++row)
+        std::copy(padding + columns, padding + output_stride, output + row * output_stride + columns);
+      return;
+    }
     const std::byte* rows[kMostRows];
     for (int64_t row = 0; row < count; ++row) rows[row] = reinterpret_cast<const std::byte*>(left + row * left_stride);
     const DepthRun run{0, byte_size(DataType::kFloat32, depth_)};
@@ -65,9 +82,11 @@ class Factor {
   static constexpr int64_t kMostRows = 48;  // A multiple of every tile's.
 
  private:
+  const Tier& tier_;
   const Operand& operand_;
   const Layout& view_;
   int64_t depth_;
+  bool packs_;
   PanelPacker packer_;
   std::vector<Panel> panels_;
 };
@@ -135,7 +154,7 @@ class AttentionOperator final : public Kernel {
     const int64_t count = std::min(Factor::kMostRows, rows_ - row);
     const auto start = [&](const Layout& view) { return matrix_offset(view, matrix) + row * row_stride(view); };
     auto* scores = reinterpret_cast<float*>(own + scores_);
-    keys_.multiply(instruction_.inputs[0]->as<float>() + start(a_.queries), row_stride(a_.queries), count,
+    keys_.multiply(instruction_.inputs[0]->as<float>() + start(a_.queries), row_stride(a_.queries), count, matrix,
                    own + packed_keys_, scores, padded_length_, padding_.empty() ? nullptr : padding_.data());
     if (a_.mask) {
       Formula::Rows inputs[Expression::kMaxInputs] = {{own + scores_, byte_size(DataType::kFloat32, padded_length_)}};
@@ -149,7 +168,7 @@ class AttentionOperator final : public Kernel {
     }
     tier_.reduce.softmax(scores, static_cast<size_t>(count), static_cast<size_t>(padded_length_), a_.beta, false,
                          scores);
-    values_.multiply(scores, padded_length_, count, own + packed_values_,
+    values_.multiply(scores, padded_length_, count, matrix, own + packed_values_,
                      instruction_.outputs[0]->as<float>() + start(a_.output), row_stride(a_.output));
   }
 

@@ -121,6 +121,22 @@ struct MatrixKernels {
   void (*gather_rows)(const GemmTask&, std::byte* gathered);
 };
 
+// A product of float matrices where they lie. Strides are in elements, and one of the right side's two is 1.
+struct UnpackedTask {
+  const float* left;
+  int64_t left_stride;
+  const float* right;
+  int64_t depth_stride;
+  int64_t column_stride;
+  float* output;
+  int64_t output_stride;
+  int64_t rows;
+  int64_t depth;
+  int64_t columns;
+  float min;
+  float max;
+};
+
 // Some rows by one panel of four-bit weights, which have a scale for each block of depth.
 struct BlockTask {
   static constexpr int kVectors = 2;
@@ -402,6 +418,7 @@ struct Tier {
   const GemmKernels* gemm[kArithmetics];  // kShorts comes with `byte_winograd`.
   const ByteKernels& bytes;
   void (*multiply_by_blocks)(const BlockTask&);
+  void (*multiply_unpacked)(const UnpackedTask&);
   const DepthwiseKernels& float_depthwise;
   const DepthwiseKernels& byte_depthwise;
   const WinogradKernels& winograd;

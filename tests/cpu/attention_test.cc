@@ -26,7 +26,8 @@ TEST(Attention, IsOneStepWithItsTransposesAndMask) {
   expect_matches_reference(
       40,
       [](Sketch& s) {
-        const Shape q{s.between(1, 2), s.pick<int64_t>({1, 5, 49, 70}), s.between(1, 4), s.pick<int64_t>({3, 16, 40})};
+        const Shape q{s.between(1, 2), s.pick<int64_t>({1, 4, 5, 49, 70}), s.between(1, 4),
+                      s.pick<int64_t>({3, 16, 40})};
         const int64_t length = s.pick<int64_t>({2, 17, 64, 90});
         const Shape k{q[0], length, s.chance(0.3) ? 1 : q[2], q[3]};
         Operand* queries = heads(s, q, {0, 2, 1, 3});

@@ -180,6 +180,27 @@ TEST(LinearBatches, OfSmallMatrices) {
       {.kernel_of_team = "small_products"});
 }
 
+TEST(LinearBatches, OfFloatsThatAreNotWorthPacking) {
+  expect_matches_reference(60,
+                           [](Sketch& s) {
+                             const bool few_rows = s.chance(0.5);
+                             const int64_t rows = few_rows ? s.between(1, 4) : s.between(5, 14);
+                             const auto side = [&] {
+                               return few_rows ? s.pick<int64_t>({1, 3, 16, 37, 64, 333}) : s.between(1, 12);
+                             };
+                             const int64_t depth = side();
+                             const int64_t columns = side();
+                             MatMul step;
+                             step.transposed_weights = s.chance(0.5);
+                             step.activation = s.activation();
+                             Shape shape{s.pick<int64_t>({1, 5})};
+                             Operand* x = s.variable(kFloat32, {s.chance(0.5) ? 1 : shape[0], rows, depth});
+                             shape.append(step.transposed_weights ? Shape{columns, depth} : Shape{depth, columns});
+                             return matmul(s, step, x, s.variable(kFloat32, shape), nullptr, kFloat32);
+                           },
+                           {.kernels = "small_products"});
+}
+
 TEST(LinearBlocks, OfFourBitWeights) { expect_matches_reference(60, random_block_product, {.kernels = "gemm_blocks"}); }
 
 // Large enough to keep float16 weights as they are, and those of four bits in four.

@@ -25,6 +25,7 @@ inline constexpr bool kKeepsGemmOf = kArithmetic == Arithmetic::kFloat    ? kKee
 namespace rp::cpu::RP_BASE_TIER {
 
 extern const GemmKernels kFloatGemmKernels;
+void multiply_unpacked(const UnpackedTask& task);
 extern const DepthwiseKernels kFloatDepthwiseKernels;
 extern const WinogradKernels kWinogradKernels;
 extern const ByteWinogradKernels kByteWinogradKernels;

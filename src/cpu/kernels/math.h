@@ -99,7 +99,7 @@ RP_INLINE F32 log(F32 x) {
 // Replaces each lane that is not `good` by `exact(lane)`.
 template <class Exact>
 RP_INLINE F32 mend(F32 values, I32 good, Exact exact) {
-  if (sum_of(good) == -kLanes) [[likely]] {
+  if (all_of(good)) [[likely]] {
     return values;
   }
   for (int i = 0; i < kLanes; ++i) {

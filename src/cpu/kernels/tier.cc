@@ -22,6 +22,7 @@ constexpr Tier assemble(const char* name, const MatrixKernels* matrix) {
                    kHasByteWinograd ? &kShortGemmKernels : nullptr},
           .bytes = kByteKernels,
           .multiply_by_blocks = kKeeps<Part::kBlockProducts> ? &multiply_by_blocks : nullptr,
+          .multiply_unpacked = kKeepsAny<Part::kSmallProducts, Part::kAttention> ? &base::multiply_unpacked : nullptr,
           .float_depthwise = base::kFloatDepthwiseKernels,
           .byte_depthwise = kByteDepthwiseKernels,
           .winograd = base::kWinogradKernels,

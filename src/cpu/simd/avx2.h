@@ -47,6 +47,7 @@ template <class V>
 RP_INLINE auto sum_of(V a) {
   return fold_lanes(a, [](V x, V y) { return x + y; });
 }
+RP_INLINE bool all_of(I32 mask) { return _mm256_movemask_ps(as<F32>(mask)) == 0xff; }
 RP_INLINE float max_of(F32 a) {
   return fold_lanes(a, [](F32 x, F32 y) { return max(x, y); });
 }

@@ -46,6 +46,7 @@ RP_INLINE F32 fraction_of(F32 a) { return _mm512_reduce_ps(a, _MM_FROUND_TO_NEG_
 RP_INLINE I32 to_int(F32 a) { return as<I32>(_mm512_cvtps_epi32(a)); }
 RP_INLINE float sum_of(F32 a) { return _mm512_reduce_add_ps(a); }
 RP_INLINE int32_t sum_of(I32 a) { return _mm512_reduce_add_epi32(raw(a)); }
+RP_INLINE bool all_of(I32 mask) { return _mm512_movepi32_mask(raw(mask)) == 0xffff; }
 RP_INLINE float max_of(F32 a) { return _mm512_reduce_max_ps(a); }
 
 RP_INLINE I32 widen(NarrowU8 a) { return as<I32>(_mm512_cvtepu8_epi32(as<__m128i>(a))); }

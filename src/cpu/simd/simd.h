@@ -97,6 +97,7 @@ RP_INLINE T max(T a, T b) {
 // Each of these defines:
 //   load<V>(address, bytes), store(address, v, bytes)   only the first `bytes` bytes; the rest loads as zero
 //   fma, sqrt, round, floor, times_power_of_two, sum_of, max_of
+//   all_of                                              whether a comparison held in every lane
 //   to_int                                              to nearest; past 2^22, only some number that is past it too
 //   widen, widen_halves                                 narrow elements to lanes
 //   pack_bytes, pack_shorts                             lanes to narrow elements, in order, with saturation
