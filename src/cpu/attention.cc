@@ -29,7 +29,7 @@ class Factor {
         view_(view),
         depth_(view.extents[view.extents.rank() - 2]),
         packs_((view.strides.last() != 1 && row_stride(view) != 1) ||
-               !is_faster_unpacked(rows, depth_ * view.extents.last())),
+               !is_faster_unpacked(rows, depth_ * view.extents.last(), row_stride(view) == 1)),
         packer_(tier, false, 1, depth_),
         panels_(choose_panels(tier, Arithmetic::kFloat, view.extents.last(), rows)) {}
 

@@ -14,11 +14,18 @@ namespace {
 constexpr int64_t kTinyProducts = 160;  // Of one pair of matrices.
 constexpr int64_t kColumnStep = 64;     // Whole tiles on every tier.
 
+// Summing across lanes that hold nothing would take most of the time.
+const Tier& choose_tier(const Tier& tier, const Instruction& instruction) {
+  const bool narrow =
+      instruction.outputs[0]->shape.last() <= tier.lanes / 2 && instruction.inputs[0]->shape.last() <= 4 * tier.lanes;
+  return narrow && tier.narrower != nullptr ? *tier.narrower : tier;
+}
+
 class SmallProductsOperator final : public Kernel {
  public:
   SmallProductsOperator(const Target& target, const Instruction& instruction)
       : Kernel("small_products"),
-        tier_(target.tier),
+        tier_(choose_tier(target.tier, instruction)),
         x_(*instruction.inputs[0]),
         weights_(*instruction.inputs[1]),
         y_(*instruction.outputs[0]),
@@ -115,7 +122,8 @@ bool has_small_products(const Instruction& instruction) {
   const int64_t matrix = weights.shape.product(weights.rank() - 2, weights.rank());
   const bool batched = weights.elements() > matrix;
   const int64_t rows = batched ? x.shape[x.rank() - 2] : x.shape.product(0, x.rank() - 1);
-  if (is_float32(x.type) && !weights.constant()) return is_faster_unpacked(rows, matrix);
+  const bool by_columns = instruction.as<MatMul>()->transposed_weights || weights.shape.last() == 1;
+  if (is_float32(x.type) && !weights.constant()) return is_faster_unpacked(rows, matrix, by_columns);
   return batched && matrix <= kTinyProducts / rows;
 }
 

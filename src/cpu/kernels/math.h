@@ -109,20 +109,20 @@ RP_INLINE F32 mend(F32 values, I32 good, Exact exact) {
 }
 
 // x = k * pi / 2 + r, where k is even for the sine and odd for the cosine. Pi is in four parts, whose multiples are
-// exact up to the limit; the C library takes what lies beyond.
+// exact up to the limit; the C library takes what lies beyond. The polynomial is a minimax fit on [-pi / 2, pi / 2].
 template <bool kCosine>
 RP_INLINE F32 sine(F32 x) {
   constexpr float kLimit = 30000;
-  const I32 near = abs(x) <= kLimit;
-  const F32 turns = round((near ? x : F32{}) * 0.318309886F + (kCosine ? 0.5F : 0.0F));
-  const F32 k = (kCosine ? 0.5F : 0.0F) - turns;
+  constexpr float kRounder = 0x1.8p23F;
+  const F32 turns =
+      kCosine ? fma(x, splat(0.318309886F), splat(0.5F)) + kRounder : fma(x, splat(0.318309886F), splat(kRounder));
+  const F32 k = kCosine ? 0.5F - (turns - kRounder) : kRounder - turns;
   F32 r = fma(k, splat(9.670257568359375e-4F), fma(k, splat(3.140625F), x));
   r = fma(k, splat(1.2154201256553421e-10F), fma(k, splat(6.2771141529083252e-7F), r));
-  r = as<F32>(as<U32>(r) ^ as<U32>(to_int(turns)) << 31);
   const F32 square = r * r;
-  const F32 series =
-      polynomial(square, -1.0F / 6, 1.0F / 120, -1.0F / 5040, 1.0F / 362880, -1.0F / 39916800, 1.0F / 6227020800.0F);
-  return mend(fma(r * square, series, r), near,
+  r = as<F32>(as<U32>(r) ^ as<U32>(turns) << 31);
+  const F32 series = polynomial(square, -0.166666597F, 0.00833305996F, -0.000198090871F, 2.60457955e-06F);
+  return mend(fma(r * square, series, r), abs(x) <= kLimit,
               [x](int i) { return kCosine ? __builtin_cosf(x[i]) : __builtin_sinf(x[i]); });
 }
 
