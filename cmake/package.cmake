@@ -15,8 +15,12 @@ install(FILES ${PROJECT_BINARY_DIR}/redpoll-config.cmake ${PROJECT_BINARY_DIR}/r
 file(RELATIVE_PATH headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 list(FILTER runtime INCLUDE REGEX "^(stdc\\+\\+|c\\+\\+|m)$")
-list(APPEND runtime ${CMAKE_DL_LIBS})
 list(REMOVE_DUPLICATES runtime)
+# For a project that has not enabled C++.
+foreach(library IN LISTS runtime)
+  set_property(TARGET redpoll_static APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<$<LINK_LANGUAGE:C>:${library}>")
+endforeach()
+list(APPEND runtime ${CMAKE_DL_LIBS})
 list(JOIN runtime " -l" runtime)
 file(CONFIGURE OUTPUT redpoll.pc @ONLY CONTENT [[
 libdir=${pcfiledir}/..

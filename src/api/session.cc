@@ -77,9 +77,25 @@ void Entry::pin_inputs() {
   for (size_t i = 0; accelerator != nullptr && i < inputs_.size(); ++i) pin_input(*inputs_[i], *accelerator);
 }
 
+// Memory is kept from run to run, unless a larger run's would count against this one.
+void Entry::release_spare_memory() {
+  bool has_shrunk = false;
+  for (redpoll_tensor* input : inputs_) has_shrunk |= std::exchange(input->has_shrunk, false);
+  if (!std::exchange(context_.workspace.watch.budget()->refused, false) && !has_shrunk) return;
+  // The application may hold the outputs' addresses for as long as it resizes nothing.
+  for (redpoll_tensor* result : results_) {
+    if (has_shrunk || !result->is_output) result->release();
+  }
+  executor_->release_memory();
+  context_.workspace.arena.release();
+  context_.heap.release();
+  context_.scratch.release();
+}
+
 Status Entry::ready_inputs() {
   if (graph_.incomplete) return check_operators(*context_.module);
   RP_TRY(context_.await_run());
+  release_spare_memory();
   pin_inputs();
   for (redpoll_tensor* input : inputs_) RP_TRY(input->ensure_data());
   return {};

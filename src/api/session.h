@@ -37,6 +37,7 @@ class Entry {
   enum class Side : uint8_t { kNone, kInput, kOutput };
 
   redpoll_tensor* handle(ValueId id);
+  void release_spare_memory();
   Status ready_inputs();
   Status execute(Accelerator* accelerator);
 

@@ -24,6 +24,12 @@ rp::Status redpoll_tensor::keep_text() {
   return {};
 }
 
+void redpoll_tensor::release() {
+  slot->release();
+  text.release();
+  spare_text.release();
+}
+
 namespace rp {
 namespace {
 
@@ -38,7 +44,12 @@ Status resize(redpoll_tensor& tensor, const Shape& shape) {
   if (const Status valid = shape.validate(); !valid.ok()) {
     return invalid_argument("input {} can't be resized: {}", Quoted{tensor.value->name}, valid.message());
   }
-  if (shape != tensor.slot->shape) tensor.slot->declare(tensor.slot->type, shape);
+  if (shape == tensor.slot->shape) return {};
+  if (shape.elements() < tensor.slot->elements() && tensor.watch->budget()->tight()) {
+    tensor.release();
+    tensor.has_shrunk = true;
+  }
+  tensor.slot->declare(tensor.slot->type, shape);
   return {};
 }
 

@@ -20,6 +20,7 @@ struct redpoll_tensor {
   rp::Watch* watch = nullptr;  // The runner's; null for a custom operator's tensor.
   bool is_input = false;
   bool is_output = false;
+  bool has_shrunk = false;  // An input that gave its memory back, since the last run.
   std::optional<redpoll_buffer> buffer;
   rp::PinnedMemory pinned;
   rp::BumpHeap text;  // The bytes of its strings.
@@ -35,4 +36,5 @@ struct redpoll_tensor {
   rp::Status ensure_data();
   // Makes the slot's strings its own, so that they outlast what they pointed to.
   rp::Status keep_text();
+  void release();
 };

@@ -43,9 +43,10 @@ std::byte* take_from_heap(size_t bytes) {
   return posix_memalign(&memory, kAlignment, bytes) == 0 ? static_cast<std::byte*>(memory) : nullptr;
 }
 
-Status check_budget(const MemoryBudget& budget, size_t bytes) {
+Status check_budget(MemoryBudget& budget, size_t bytes) {
   const uint64_t used = budget.used;
   if (used <= budget.limit && bytes <= budget.limit - used) return {};
+  budget.refused = true;
   return error(Code::kOutOfMemory,
                "it needs {} more bytes on top of {}, which passes the memory limit of {} MB; use smaller inputs, or "
                "raise memory_limit_mb",
@@ -77,6 +78,7 @@ Status Buffer::grow(size_t bytes) {
     if (grown.data_ != nullptr) grown.capacity_ = capacity;
   }
   if (grown.data_ == nullptr) {
+    if (watch != nullptr) watch->budget()->refused = true;
     return error(Code::kOutOfMemory, "out of memory asking for {} bytes; use smaller inputs or a smaller model", bytes);
   }
   if (watch != nullptr) {

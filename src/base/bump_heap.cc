@@ -33,7 +33,12 @@ Status BumpHeap::copy_text(std::string_view text, Text& copy) {
 }
 
 Status BumpHeap::keep_text(std::span<Text> strings) {
-  for (Text& text : strings) RP_TRY(copy_text(text.view(), text));
+  for (Text& text : strings) {
+    Status status = copy_text(text.view(), text);
+    if (status.ok()) continue;
+    std::ranges::fill(strings, Text{});
+    return status;
+  }
   return {};
 }
 

@@ -33,9 +33,13 @@ class BumpHeap {
     return {};
   }
   Status copy_text(std::string_view text, Text& copy);
-  // Points each of these strings to a copy of its bytes in this heap.
+  // Points each of these strings to a copy of its bytes in this heap. A failure leaves them all empty.
   Status keep_text(std::span<Text> strings);
   void clear() { block_ = used_ = 0; }
+  void release() {
+    clear();
+    blocks_.clear();
+  }
 
  private:
   std::vector<Buffer> blocks_;

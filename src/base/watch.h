@@ -13,6 +13,10 @@ namespace rp {
 struct MemoryBudget {
   std::atomic<uint64_t> used{0};
   uint64_t limit = UINT64_MAX;
+  bool refused = false;  // Set when an allocation fails, for whoever can free something.
+
+  // Whether memory that is only kept for later could stand in the way of another size.
+  bool tight() const { return used > limit / 8; }
 };
 
 // Watches over one call at a time: a load, or any call on one runner.

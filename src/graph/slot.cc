@@ -61,6 +61,11 @@ Status Slot::take(Slot& source) {
   return {};
 }
 
+void Slot::release() {
+  if (owns_data()) declare(type, shape);
+  buffer_.release();
+}
+
 void Slot::lodge_in(std::span<std::byte> memory) {
   lodging_ = memory;
   declare(type, shape);

@@ -21,7 +21,8 @@ class DeviceValue {
 };
 
 // A tensor that outlives one plan: an input, an output, or a value that passes between planned segments and host
-// operators. It owns its data or borrows another's. Its memory never shrinks, so steady shapes allocate nothing.
+// operators. It owns its data or borrows another's. Its memory shrinks only on request, so steady shapes allocate
+// nothing.
 //
 // Its contents may be on a device, as well or instead. Whoever reads `data` calls fetch() first.
 class Slot : public Tensor {
@@ -56,6 +57,8 @@ class Slot : public Tensor {
   }
   // A type and a shape, with no data yet.
   void declare(const TensorType& new_type, const Shape& new_shape) { describe(new_type, new_shape, nullptr); }
+  // Frees its own memory, and with that any contents that are in it.
+  void release();
 
   // From now on allocate() uses this memory, whenever it is large enough. Drops the contents.
   void lodge_in(std::span<std::byte> memory);

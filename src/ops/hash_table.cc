@@ -83,7 +83,7 @@ Status TableFind::run(HostCall& call) const {
   const size_t size = element_size(fallback.type.data);
   Pacer pacer;
   for (int64_t i = 0, count = keys.elements(); i < count; ++i) {
-    RP_TRY(pacer.step(4));
+    RP_TRY(pacer.step(4 + std::ssize(key_at(keys, i))));
     const int64_t found = table->bucket(key_at(keys, i));
     const void* value =
         found == Table::kEmpty ? fallback.data : table->values.as<char>() + static_cast<size_t>(found) * size;

@@ -105,8 +105,8 @@ Status Unique::run(HostCall& call) const {
   int64_t count = 0;
   Pacer pacer;
   for (int64_t i = 0; i < x.elements(); ++i) {
-    RP_TRY(pacer.step(4));
     const std::string_view key = key_of(x, i);
+    RP_TRY(pacer.step(4 + std::ssize(key)));
     size_t bucket = std::hash<std::string_view>()(key) & (buckets - 1);
     while (table[bucket] >= 0 && key_of(x, firsts[table[bucket]]) != key) bucket = (bucket + 1) & (buckets - 1);
     if (table[bucket] < 0) firsts[table[bucket] = count++] = i;

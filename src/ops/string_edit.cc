@@ -81,6 +81,15 @@ Status TextWriter::finish(Text& result) {
   return {};
 }
 
+size_t find_text(std::string_view text, std::string_view wanted, Pacer& pacer) {
+  if (wanted.empty()) return 0;
+  for (size_t at = 0; (at = text.find(wanted[0], at)) != std::string_view::npos; ++at) {
+    if (!pacer.step(1 + std::ssize(wanted) / 16).ok()) break;
+    if (text.substr(at).starts_with(wanted)) return at;
+  }
+  return std::string_view::npos;
+}
+
 Status start_string_map(HostCall& call, DataType result) {
   RP_TRY(call.expect(0, DataType::kString));
   return call.out(0).allocate(result, call.in(0)->shape);

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "base/watch.h"
 #include "graph/op.h"
 #include "ops/regex.h"
 
@@ -68,6 +69,9 @@ class TextWriter {
   HeapVector<char> bytes_;
   Status status_;
 };
+
+// As text.find(wanted), which may take their lengths' product. Finds nothing once the call is to end.
+size_t find_text(std::string_view text, std::string_view wanted, Pacer& pacer);
 
 // Checks that input 0 holds strings, and allocates output 0 in its shape.
 Status start_string_map(HostCall& call, DataType result);

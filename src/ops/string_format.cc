@@ -6,6 +6,7 @@
 #include "base/elements.h"
 #include "base/watch.h"
 #include "graph/host_call.h"
+#include "ops/string_edit.h"
 
 namespace rp::ops {
 namespace {
@@ -69,8 +70,10 @@ class TensorPrinter {
 Status FormatTensors::run(HostCall& call) const {
   TensorPrinter printer(call, shown);
   std::string_view rest = pattern;
+  Pacer pacer;
   for (size_t i = 0; i < call.input_count(); ++i) {
-    const size_t at = rest.find(placeholder);
+    const size_t at = find_text(rest, placeholder, pacer);
+    RP_TRY(pacer.step());
     if (at == std::string_view::npos || call.in(i) == nullptr) {
       return invalid_model("its pattern doesn't fit its {} inputs; export the model again", call.input_count());
     }

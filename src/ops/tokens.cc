@@ -29,31 +29,49 @@ struct TextList {
   Status write(size_t output) const { return call.out(output).assign({DataType::kString, {count()}, items.begin()}); }
 };
 
-struct Splitter {
-  std::string_view separator;
-  bool is_set;
-  bool skip_empty;
-  int64_t most_splits;
+class Splitter {
+ public:
+  Splitter(std::string_view separator, bool is_set, bool skip_empty, int64_t most_splits)
+      : separator_(separator), is_set_(is_set), skip_empty_(skip_empty), most_splits_(most_splits) {
+    for (const char byte : separator) in_set_[static_cast<uint8_t>(byte)] = true;
+  }
 
   static Splitter words(int64_t most_splits) { return {kWhiteSpace, true, true, most_splits}; }
 
-  Status split(std::string_view text, TextList& tokens) const {
-    if (is_set && text.empty()) return {};
-    if (separator.empty()) {
+  Status split(std::string_view text, TextList& tokens) {
+    if (is_set_ && text.empty()) return {};
+    if (separator_.empty()) {
       for (size_t i = 0; i < text.size(); ++i) RP_TRY(tokens.add(text.substr(i, 1)));
       return {};
     }
     for (int64_t splits = 0;;) {
-      const size_t end = is_set ? text.find_first_of(separator) : text.find(separator);
-      const bool has_token = !skip_empty || (end != 0 && !text.empty());
+      const size_t end = is_set_ ? find(text, true) : find_text(text, separator_, pacer_);
+      RP_TRY(pacer_.step());
+      const bool has_token = !skip_empty_ || (end != 0 && !text.empty());
       if (has_token) RP_TRY(tokens.add(text.substr(0, end)));
-      if (end == kNowhere && !(has_token && skip_empty && splits + 1 == most_splits)) return {};
-      text.remove_prefix(end == kNowhere ? text.size() : end + (is_set ? 1 : separator.size()));
-      if (!has_token || ++splits != most_splits) continue;
+      if (end == kNowhere && !(has_token && skip_empty_ && splits + 1 == most_splits_)) return {};
+      text.remove_prefix(end == kNowhere ? text.size() : end + (is_set_ ? 1 : separator_.size()));
+      if (!has_token || ++splits != most_splits_) continue;
       // Unlike Python, TensorFlow counts the rest as a token even where only white space, or nothing, is left.
-      return tokens.add(skip_empty ? text.substr(std::min(text.size(), text.find_first_not_of(separator))) : text);
+      return tokens.add(skip_empty_ ? text.substr(std::min(text.size(), find(text, false))) : text);
     }
   }
+
+ private:
+  // The first byte that is in the set, or that isn't.
+  size_t find(std::string_view text, bool in_set) const {
+    for (size_t i = 0; i < text.size(); ++i) {
+      if (in_set_[static_cast<uint8_t>(text[i])] == in_set) return i;
+    }
+    return kNowhere;
+  }
+
+  std::string_view separator_;
+  bool is_set_;
+  bool skip_empty_;
+  int64_t most_splits_;
+  bool in_set_[256] = {};
+  Pacer pacer_;
 };
 
 Status add_ngrams(const NGrams& op, std::span<const Text> row, int64_t width, TextWriter& writer, TextList& grams,
@@ -76,8 +94,10 @@ Status add_ngrams(const NGrams& op, std::span<const Text> row, int64_t width, Te
 Status SplitStrings::run(HostCall& call) const {
   RP_TRY(call.expect(0, DataType::kString, 1));
   RP_TRY(call.expect(1, DataType::kString, 0));
-  Splitter splitter{call.in(1)->as<Text>()->view(), separator_is_set, skip_empty, most_splits};
-  if (!separator_is_set && splitter.separator.empty()) splitter = Splitter::words(most_splits);
+  const std::string_view separator = call.in(1)->as<Text>()->view();
+  Splitter splitter = !separator_is_set && separator.empty()
+                          ? Splitter::words(most_splits)
+                          : Splitter(separator, separator_is_set, skip_empty, most_splits);
   TextList tokens{call};
   HeapVector<int64_t> indices;
   int64_t extents[2] = {0, 0};

@@ -2,6 +2,7 @@
 
 #include "base/elements.h"
 #include "base/utf8.h"
+#include "base/watch.h"
 #include "graph/host_call.h"
 #include "ops/ragged.h"
 
@@ -37,9 +38,11 @@ Status DecodeUnicode::run(HostCall& call) const {
   const std::span<const Text> strings = call.in(0)->span<Text>();
   RP_TRY(call.allocate_indices(0, DataType::kInt64, {std::ssize(strings) + 1}));
   int64_t count = 0;
+  Pacer pacer;
   for (size_t i = 0; i <= strings.size(); ++i) {
     set_integer(call.out(0), static_cast<int64_t>(i), count);
     for (size_t position = 0; i < strings.size() && position < strings[i].size; ++count) {
+      RP_TRY(pacer.step());
       decode(strings[i].view(), position);
     }
   }
@@ -49,6 +52,7 @@ Status DecodeUnicode::run(HostCall& call) const {
   int64_t next = 0;
   for (const Text& text : strings) {
     for (size_t position = 0; position < text.size; ++next) {
+      RP_TRY(pacer.step());
       if (has_offsets) call.out(2).as<int64_t>()[next] = static_cast<int64_t>(position);
       call.out(1).as<int32_t>()[next] = static_cast<int32_t>(decode(text.view(), position));
     }

@@ -51,6 +51,16 @@ void Executor::drop_plans() {
   for (const std::unique_ptr<Stage>& stage : stages_) stage->drop_plans();
 }
 
+void Executor::release_memory() {
+  std::vector<bool> is_port(slots_.size());
+  for (const ValueId id : graph_.inputs) is_port[static_cast<size_t>(id)] = true;
+  for (const ValueId id : graph_.outputs) is_port[static_cast<size_t>(id)] = true;
+  for (size_t id = 0; id < slots_.size(); ++id) {
+    if (slots_[id] && !is_port[id]) slots_[id]->release();
+  }
+  for (const std::unique_ptr<Stage>& stage : stages_) stage->release_memory();
+}
+
 Status Executor::run() {
   for (const std::unique_ptr<Stage>& stage : stages_) RP_TRY(stage->run());
   return watch_.poll() ? watch_.failure() : Status();

@@ -22,6 +22,8 @@ class Executor final : public Callee {
   Status run() override;
   // Also those of the graphs that it calls.
   void drop_plans();
+  // Of all values but its inputs and outputs, and in the graphs that it calls.
+  void release_memory();
 
  private:
   std::vector<Slot*> slots_of(const std::vector<ValueId>& ids);

@@ -55,6 +55,16 @@ class HostStage final : public Stage, private HostCall {
     }
   }
 
+  void release_memory() override {
+    for (const std::unique_ptr<Executor>& callee : callees_) {
+      if (!callee) continue;
+      callee->release_memory();
+      for (const std::span<Slot* const> ports : {callee->inputs(), callee->outputs()}) {
+        for (Slot* port : ports) port->release();
+      }
+    }
+  }
+
  private:
   TensorType output_type(size_t index, const TensorType& fallback) const override {
     const TensorType& declared = graph_.value(node_.outputs[index]).type;

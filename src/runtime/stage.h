@@ -27,6 +27,8 @@ class Stage {
   virtual Status run() = 0;
   // Before the back end changes. State stays.
   virtual void drop_plans() = 0;
+  // Frees what the next run would compute again.
+  virtual void release_memory() {}
 };
 
 std::unique_ptr<Stage> make_planned_stage(Stage::Setup setup);

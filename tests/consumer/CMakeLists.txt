@@ -1,6 +1,6 @@
 # An application's project. It takes Redpoll from the sources in REDPOLL_SOURCE, or else from an installation.
 cmake_minimum_required(VERSION 3.22)
-project(consumer LANGUAGES C CXX)
+project(consumer LANGUAGES C)
 
 if(REDPOLL_SOURCE)
   include(FetchContent)

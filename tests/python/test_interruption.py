@@ -79,6 +79,18 @@ def test_a_deadline_ends_the_import_of_one_huge_node():
         Interpreter(model_content=g.finish(), deadline_ms=500)
 
 
+@pytest.mark.parametrize("op", ["StringSplitV2", "Unique", "UnicodeDecode"])
+def test_a_deadline_ends_work_on_long_strings(op):
+    g = GraphBuilder()
+    x = g.placeholder("x", object, [1])
+    if op == "StringSplitV2":
+        g.op(op, [x, np.array(b"a" * 4_000_000 + b"b", object)])
+    else:
+        g.op(op, [g.op("Tile", [x, [1_000_000]])], input_encoding="UTF-8")
+    with pytest.raises(RuntimeError, match="deadline"):
+        run(Interpreter(model_content=g.finish(), deadline_ms=500), np.array([b"a" * 10_000_000], object))
+
+
 def test_another_thread_cancels_only_the_run_in_progress():
     interpreter = Interpreter(model_content=loop_until_zero())
     interpreter.cancel()
@@ -150,6 +162,33 @@ def test_the_memory_limit_is_named_and_leaves_the_runner_usable():
         run(interpreter, np.ones((1100, 1100), F))
     for side in (100, 200, 50) * 20:
         assert_array_equal(run(interpreter, np.ones((side, side), F)), side)
+
+
+def test_a_large_input_leaves_no_memory_behind_for_the_limit_to_count():
+    b = ModelBuilder()
+    x, weights = b.input("x", F, [-1, 64]), b.constant(np.ones((16384, 64), F))
+    y = b.op("FULLY_CONNECTED", [x, weights, -1], b.tensor("y", F, [-1, 16384]), schema.FullyConnectedOptionsT())
+    interpreter = Interpreter(model_content=b.finish([y]), memory_limit_mb=16)
+    with pytest.raises(MemoryError):
+        run(interpreter, np.ones((56_000, 64), F))
+    assert_array_equal(run(interpreter, np.ones((1, 64), F)), 64)
+
+
+def test_a_lower_limit_serves_smaller_inputs():
+    interpreter = Interpreter(model_content=square())
+    assert_array_equal(run(interpreter, np.ones((800, 800), F)), 800)
+    interpreter.set_options(memory_limit_mb=1, deadline_ms=np.inf)
+    assert_array_equal(run(interpreter, np.ones((20, 20), F)), 20)
+
+
+def test_strings_that_were_refused_leave_the_input_empty():
+    g = GraphBuilder()
+    g.op("StringLength", [g.placeholder("x", object, [2])])
+    interpreter = Interpreter(model_content=g.finish(), memory_limit_mb=16)
+    with pytest.raises(MemoryError):
+        run(interpreter, np.array([b"a", b"b" * 40_000_000], object))
+    assert interpreter.get_tensor(0).tolist() == [b"", b""]
+    assert run(interpreter, np.array([b"a", b"bb"], object)).tolist() == [1, 2]
 
 
 def test_more_than_the_machine_has_is_refused_by_default():

@@ -540,7 +540,7 @@ def _runner_options(arguments: dict[str, Any]) -> dict[str, str]:
 
 
 def _limit(amount: float | None) -> str:
-    return "0" if amount is None else str(math.ceil(amount))
+    return "0" if amount is None or amount == math.inf else str(math.ceil(amount))
 
 
 def _threads(count: int | None) -> int:
