@@ -100,3 +100,11 @@ def test_every_truncation_is_refused_or_harmless():
         interpreter.allocate_tensors()
         assert interpreter.get_tensor(1) == 1
     assert refused > len(content) - 16  # Only padding may go missing.
+
+
+@pytest.mark.parametrize(("dtype", "zero_point"), [("int8", 128), ("uint32", 2**31), ("int64", 2), ("uint64", 1)])
+def test_a_zero_point_that_arithmetic_could_overflow_on_is_refused(dtype, zero_point):
+    b = ModelBuilder()
+    x = b.input("x", dtype, [2], scale=0.5, zero_point=zero_point)
+    with pytest.raises(ValueError, match=f"zero point {zero_point} is not valid for {dtype}"):
+        Interpreter(model_content=b.finish([b.op("DEQUANTIZE", [x], b.tensor("y", "float32", [2]))]))

@@ -28,11 +28,13 @@ Status read_quantization(const Table& table, Value& value) {
                          zero_points.size());
   }
   ChannelQuantization channels{.scales = scales.to_vector()};
-  const IntegerRange range = integer_range(is_packed(type) ? DataType::kInt8 : type);
+  // Taking a zero point from 64 bits could overflow. Only biases are that wide, and they have none.
+  const IntegerRange range =
+      element_bits(type) == 64 ? IntegerRange{0, 0} : integer_range(is_packed(type) ? DataType::kInt8 : type);
   channels.zero_points.resize(scales.size());
   for (size_t i = 0; i < scales.size(); ++i) {
     const int64_t zero_point = zero_points[std::min(i, zero_points.size() - 1)];
-    if (!std::isfinite(scales[i]) || scales[i] < 0 || zero_point < std::max<int64_t>(range.min, INT32_MIN) ||
+    if (!std::isfinite(scales[i]) || scales[i] < 0 || zero_point < range.min ||
         zero_point > std::min<int64_t>(range.max, INT32_MAX)) {
       return invalid_model("scale {} with zero point {} is not valid for {}; quantise the model again", scales[i],
                            zero_point, type);
