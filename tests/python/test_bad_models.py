@@ -11,6 +11,7 @@ import pytest
 
 import redpoll
 import small_models
+from model_builder import ModelBuilder
 from paths import COMMAND, DEMO_MODEL, DEMO_PICTURE
 
 
@@ -107,4 +108,4 @@ def test_a_zero_point_that_arithmetic_could_overflow_on_is_refused(dtype, zero_p
     b = ModelBuilder()
     x = b.input("x", dtype, [2], scale=0.5, zero_point=zero_point)
     with pytest.raises(ValueError, match=f"zero point {zero_point} is not valid for {dtype}"):
-        Interpreter(model_content=b.finish([b.op("DEQUANTIZE", [x], b.tensor("y", "float32", [2]))]))
+        redpoll.Interpreter(model_content=b.finish([b.op("DEQUANTIZE", [x], b.tensor("y", "float32", [2]))]))
