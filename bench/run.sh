@@ -23,6 +23,8 @@ if [[ ! -f $networks/complete ]]; then
 fi
 $python bench/models.py $networks
 $python bench/models.py $shared/cases/models
+$python bench/operators.py build/operators
+$python bench/models.py build/operators --threads 1 --no-starts
 
 echo "Installing ONNX Runtime and ncnn into build/venv"
 $python -m pip install --quiet onnx onnxruntime
