@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/watch.h"
 #include "graph/host_call.h"
 #include "graph/lowering.h"
 #include "ops/complex.h"
@@ -45,7 +46,8 @@ Operand* mel_filters(Builder& b, const Mfcc& op, int64_t bins, double sample_rat
   const double bin_hertz = 0.5 * sample_rate / static_cast<double>(bins - 1);
   const double lowest = mel_of(op.lowest_hertz);
   const double spacing = (mel_of(op.highest_hertz) - lowest) / static_cast<double>(op.bands + 1);
-  for (int64_t i = 0; i < filters->elements(); ++i) {
+  Pacer pacer;
+  for (int64_t i = 0; i < filters->elements() && pacer.step(8).ok(); ++i) {
     const int64_t row = i / op.bands;
     const auto bin = static_cast<double>(row);
     if (bin < std::floor(1.5 + op.lowest_hertz / bin_hertz) || bin > op.highest_hertz / bin_hertz) continue;
@@ -59,7 +61,8 @@ Operand* mel_filters(Builder& b, const Mfcc& op, int64_t bins, double sample_rat
 Operand* cosines(Builder& b, const Mfcc& op) {
   Operand* basis = b.constant(DataType::kFloat32, {op.bands, op.coefficients});
   const auto bands = static_cast<double>(op.bands);
-  for (int64_t i = 0; i < basis->elements(); ++i) {
+  Pacer pacer;
+  for (int64_t i = 0; i < basis->elements() && pacer.step(8).ok(); ++i) {
     const int64_t quarter_turns = (2 * (i / op.coefficients) + 1) * (i % op.coefficients);
     const double angle = std::numbers::pi * static_cast<double>(quarter_turns) / (2 * bands);
     basis->as<float>()[i] = static_cast<float>(std::sqrt(2 / bands) * std::cos(angle));
@@ -101,7 +104,8 @@ Status Spectrogram::lower(Lowering& b) const {
     return invalid_model("it has a window of {} and a stride of {}; export the model again", window, stride);
   }
   Operand* hann = b.constant(DataType::kFloat32, {window});
-  for (int64_t i = 0; i < hann->elements(); ++i) {
+  Pacer pacer;
+  for (int64_t i = 0; i < hann->elements() && pacer.step(8).ok(); ++i) {
     const double angle = 2 * std::numbers::pi * static_cast<double>(i) / static_cast<double>(window);
     hann->as<float>()[i] = static_cast<float>(0.5 - 0.5 * std::cos(angle));
   }

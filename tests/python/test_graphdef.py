@@ -264,3 +264,17 @@ def test_integers_are_finite():
     g = GraphBuilder()
     g.op("IsFinite", [g.placeholder("x", np.int32, [2])])
     assert load(g.finish())([0, -(2**31) + 1])[0].all()
+
+
+def test_the_largest_integer_is_refused_as_a_size_but_kept_as_a_modulus():
+    g = GraphBuilder()
+    g.op("Mfcc", [g.placeholder("x", F, [1, 2, 33]), 16000], filterbank_channel_count=2**63 - 1)
+    with pytest.raises((ValueError, RuntimeError), match=f"Mfcc.*{2**60}"):
+        load(g.finish())(np.ones([1, 2, 33]))
+
+    def hashes(buckets):
+        g = GraphBuilder()
+        g.op("StringToHashBucketFast", [g.placeholder("x", object, [20])], num_buckets=buckets)
+        return load(g.finish())([str(i).encode() for i in range(20)])[0]
+
+    assert hashes(2**63 - 1).max() > 2**62

@@ -32,6 +32,8 @@ std::vector<int64_t> listed_numbers(Message value, uint32_t number, size_t width
 
 float as_real(uint64_t bits) { return std::bit_cast<float>(static_cast<uint32_t>(bits)); }
 
+int64_t cut_off(int64_t number) { return std::clamp(number, -(int64_t{1} << 60), int64_t{1} << 60); }
+
 }  // namespace
 
 NodeDef::NodeDef(std::string_view bytes) : message_(bytes) {
@@ -50,7 +52,11 @@ Message NodeDef::value_of(std::string_view attribute) const {
 }
 
 int64_t NodeDef::integer(std::string_view attribute, int64_t fallback) const {
-  return has(attribute) ? value_of(attribute).integer(AttributeField::kInteger) : fallback;
+  return has(attribute) ? cut_off(exact_integer(attribute)) : fallback;
+}
+
+int64_t NodeDef::exact_integer(std::string_view attribute) const {
+  return value_of(attribute).integer(AttributeField::kInteger);
 }
 
 float NodeDef::real(std::string_view attribute, float fallback) const {
@@ -86,7 +92,9 @@ Status NodeDef::tensor(std::string_view attribute, Value& value) const {
 }
 
 std::vector<int64_t> NodeDef::integers(std::string_view attribute) const {
-  return listed_numbers(value_of(attribute), AttributeField::kInteger, 0);
+  std::vector<int64_t> numbers = listed_numbers(value_of(attribute), AttributeField::kInteger, 0);
+  for (int64_t& number : numbers) number = cut_off(number);
+  return numbers;
 }
 
 std::vector<float> NodeDef::reals(std::string_view attribute) const {

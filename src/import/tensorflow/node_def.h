@@ -18,7 +18,9 @@ class NodeDef {
   std::vector<std::string_view> inputs() const;
 
   bool has(std::string_view attribute) const { return value_of(attribute).begin() != nullptr; }
+  // Cut off far beyond any size, like integers(), so that adding a few can't overflow.
   int64_t integer(std::string_view attribute, int64_t fallback = 0) const;
+  int64_t exact_integer(std::string_view attribute) const;
   float real(std::string_view attribute, float fallback = 0) const;
   bool flag(std::string_view attribute, bool fallback = false) const;
   std::string_view text(std::string_view attribute, std::string_view fallback = {}) const;

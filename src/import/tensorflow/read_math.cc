@@ -34,7 +34,7 @@ ops::ComplexFunction complex_function(Kind kind) {
   return op;
 }
 
-ops::Seeds read_seeds(const NodeReader& r) { return {r.node.integer("seed"), r.node.integer("seed2")}; }
+ops::Seeds read_seeds(const NodeReader& r) { return {r.node.exact_integer("seed"), r.node.exact_integer("seed2")}; }
 
 // As ops::FakeQuantize, for ranges by channel or that are computed.
 Status fake_quantize_by_tensors(NodeReader& r) {

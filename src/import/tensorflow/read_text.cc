@@ -103,7 +103,7 @@ Status read_regex_match(NodeReader& r) {
 
 Status read_hash_bucket(NodeReader& r) {
   ops::HashBucket op;
-  op.buckets = r.node.integer("num_buckets");
+  op.buckets = r.node.exact_integer("num_buckets");
   return r.finish(op);
 }
 
