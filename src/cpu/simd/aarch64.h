@@ -14,7 +14,6 @@ RP_INLINE F32 floor(F32 a) { return vrndmq_f32(a); }
 RP_INLINE I32 to_int(F32 a) { return vcvtnq_s32_f32(a); }
 RP_INLINE float sum_of(F32 a) { return vaddvq_f32(a); }
 RP_INLINE int32_t sum_of(I32 a) { return vaddvq_s32(a); }
-RP_INLINE bool all_of(I32 mask) { return sum_of(mask) == -kLanes; }
 RP_INLINE float max_of(F32 a) { return vmaxvq_f32(a); }
 RP_INLINE F32 widen_halves(NarrowI16 a) { return vcvt_f32_f16(vreinterpret_f16_s16(a)); }
 

@@ -32,7 +32,6 @@ RP_INLINE int32_t sum_of(I32 a) {
   const int32x2_t halves = vadd_s32(vget_low_s32(a), vget_high_s32(a));
   return vget_lane_s32(vpadd_s32(halves, halves), 0);
 }
-RP_INLINE bool all_of(I32 mask) { return sum_of(mask) == -kLanes; }
 RP_INLINE float max_of(F32 a) {
   const float32x2_t halves = vmax_f32(vget_low_f32(a), vget_high_f32(a));
   return vget_lane_f32(vpmax_f32(halves, halves), 0);

@@ -10,6 +10,8 @@ RP_INLINE V load(const void* address, size_t bytes) {
   return bytes == sizeof(V) ? load<V>(address) : load_pieces<V>(address, bytes);
 }
 
+RP_INLINE bool all_of(I32 mask) { return (mask[0] & mask[1] & mask[2] & mask[3]) != 0; }
+
 // In two steps, because 2^128 is not a float.
 RP_INLINE F32 times_power_of_two(F32 a, F32 exponent) {
   const I32 whole = __builtin_convertvector(exponent, I32);

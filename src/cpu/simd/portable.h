@@ -12,7 +12,6 @@ RP_INLINE F32 fma(F32 a, F32 b, F32 c) { return a * b + c; }
 RP_INLINE I32 to_int(F32 a) { return __builtin_convertvector(round(a), I32); }
 
 RP_INLINE auto sum_of(auto a) { return (a[0] + a[2]) + (a[1] + a[3]); }
-RP_INLINE bool all_of(I32 mask) { return sum_of(mask) == -kLanes; }
 RP_INLINE float max_of(F32 a) { return max(max(a[0], a[2]), max(a[1], a[3])); }
 
 RP_INLINE I32 widen(auto narrow) { return __builtin_convertvector(narrow, I32); }
